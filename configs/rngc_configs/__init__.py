@@ -1,0 +1,1 @@
+"""The job's typed, validated settings."""

@@ -1,0 +1,1 @@
+"""Files: flight layouts, the lake, the output tables and downloads."""

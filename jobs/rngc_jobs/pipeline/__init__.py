@@ -1,0 +1,1 @@
+"""From flights to published tables, on a Dask cluster."""

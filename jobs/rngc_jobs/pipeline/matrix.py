@@ -1,0 +1,98 @@
+"""The hourly delay matrix of a stratum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rngc_configs.method import Method
+
+ALL = "all"
+HOURS_PER_DAY = 24
+MICROSECONDS_PER_MINUTE = 60_000_000
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """The flights that arrived, in order of destination. Airports are columns of the matrix."""
+
+    origin: np.ndarray
+    destination: np.ndarray
+    departure_minute: np.ndarray  # scheduled, from the start of the hour axis
+    arrival_minute: np.ndarray  # likewise
+
+    def into(self, airport: int) -> slice:
+        return slice(*np.searchsorted(self.destination, [airport, airport + 1]))
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """The whole system or one airline in one month. Matrices are hours × airports."""
+
+    month: str
+    name: str
+    airports: tuple[str, ...]  # every origin and destination, sorted
+    start: np.datetime64  # the first hour, a UTC midnight
+    delay: np.ndarray  # mean arrival delay in minutes, by scheduled arrival; NaN is a gap
+    flights: np.ndarray  # the arrivals behind each mean
+    source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
+    nodes: np.ndarray  # the columns with enough observed hours
+    arrivals: Arrivals
+
+
+def select(flights: pa.Table, stratum: str) -> pa.Table:
+    """The flights of one stratum."""
+    return flights if stratum == ALL else flights.filter(pc.field("airline") == stratum)
+
+
+def build_stratum(flights: pa.Table, month: str, name: str, method: Method) -> Stratum:
+    """Equation 11 for the stratum `name`, from all of a month's flights in the lake's schema."""
+    start, hours = _hour_axis(flights)
+    flights = select(flights, name)
+    codes = pc.unique(pa.chunked_array(flights["origin"].chunks + flights["destination"].chunks))
+    codes = codes.sort()
+    shape = (hours, len(codes))
+
+    def column(field: str) -> np.ndarray:
+        return pc.index_in(flights[field], codes).to_numpy()
+
+    def minutes(field: str) -> np.ndarray:
+        since = flights[field].cast(pa.int64()).to_numpy() - start.astype("M8[us]").astype(int)
+        return since / MICROSECONDS_PER_MINUTE  # NaN where the time is unknown
+
+    origin, destination = column("origin"), column("destination")
+    departure, arrival = minutes("scheduled_departure"), minutes("scheduled_arrival")
+    late = minutes("actual_arrival") - arrival
+    late[pc.not_equal(flights["status"], "arrived").to_numpy()] = np.nan
+    delay, counts = _hourly_mean(late, arrival, destination, shape)
+    source_delay = delay
+    if method.source == "departure":
+        held = minutes("actual_departure") - departure
+        source_delay, _ = _hourly_mean(held, departure, origin, shape)
+
+    rows = np.flatnonzero(~np.isnan(late))
+    rows = rows[np.argsort(destination[rows].astype(np.uint16), kind="stable")]
+    arrivals = Arrivals(
+        *(a[rows].astype(np.int32) for a in (origin, destination, departure, arrival))
+    )
+    nodes = np.flatnonzero((counts > 0).sum(axis=0) >= method.min_hours)
+    airports = tuple(codes.to_pylist())
+    return Stratum(month, name, airports, start, delay, counts, source_delay, nodes, arrivals)
+
+
+def _hour_axis(flights: pa.Table) -> tuple[np.datetime64, int]:
+    """The first hour and the length of the whole UTC days that hold every scheduled arrival."""
+    ends = pc.min_max(flights["scheduled_arrival"])
+    first, last = (np.datetime64(ends[end].value, "us").astype("M8[D]") for end in ("min", "max"))
+    return first.astype("M8[h]"), (int((last - first).astype(int)) + 1) * HOURS_PER_DAY
+
+
+def _hourly_mean(
+    values: np.ndarray, minute: np.ndarray, airport: np.ndarray, shape: tuple[int, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    known = ~np.isnan(values) & (minute >= 0) & (minute < shape[0] * 60)
+    cell = minute[known].astype(np.int64) // 60 * shape[1] + airport[known]
+    counts = np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape)
+    totals = np.bincount(cell, values[known], minlength=counts.size).reshape(shape)
+    return totals / np.where(counts > 0, counts, np.nan), counts.astype(np.int32)

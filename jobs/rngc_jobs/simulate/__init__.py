@@ -1,0 +1,1 @@
+"""Systems whose true links are known."""

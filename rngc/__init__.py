@@ -1,0 +1,1 @@
+"""Refined Nonlinear Granger Causality: arrays in, directed networks out."""

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public flight files, which the repository does not hold."""
+    folder = Path(os.environ.get("FLIGHT_FILES", Path(__file__).parents[2] / "shared"))
+    if not (folder / "data").is_dir():
+        pytest.skip("the public flight files are absent; set FLIGHT_FILES to their folder")
+    return folder
