@@ -20,5 +20,5 @@ class TargetResult:
 
     target: int
     links: tuple[Link, ...]
-    control_links: int
+    control_sources: tuple[int, ...]  # the sources of the links that the control found
     skip_reason: str | None
