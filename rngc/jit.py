@@ -18,3 +18,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
         return compiled
     return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A part of a kernel, compiled into its caller."""
+    return numba.njit(nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)

@@ -1,0 +1,1 @@
+"""Estimators of conditional mutual information that score many candidates at once."""

@@ -1,0 +1,95 @@
+"""The estimator of Kraskov, Stögbauer and Grassberger (KSG), in the maximum norm."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rngc.estimators import ksg_kernel
+from rngc.estimators.lanes import BLOCK_BYTES
+
+TIE_SAMPLE = 48  # rows of each candidate that are searched for ties
+JITTER = 1e-4  # of a tied variable's standard deviation
+
+
+def cmi(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, k: int = 5) -> float | np.ndarray:
+    """Estimate I(x; y | z) in nats, on the values as given.
+
+    An `x` of shape (n, m) gives m estimates, far faster than m calls. `z` has one column for each
+    condition. NaN is a gap, whose row is left out. Ties are broken by a small, fixed jitter.
+    Estimates are not clamped, so independent variables give values on both sides of zero.
+
+    >>> rng = np.random.default_rng(0)
+    >>> x = rng.normal(size=2000)
+    >>> y = x + rng.normal(size=2000)
+    >>> round(cmi(x, y), 1)  # exactly ½ ln 2
+    0.3
+    """
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    z = np.empty((len(y), 0)) if z is None else np.asarray(z, float)
+    if y.shape not in ((len(y),), (len(y), 1)) or x.ndim not in (1, 2) or z.ndim not in (1, 2):
+        raise ValueError("y must be one column, and x and z one or more")
+    if not len(x) == len(y) == len(z):
+        raise ValueError(f"x, y and z differ in length: {len(x)}, {len(y)} and {len(z)}")
+    estimates = _with_gaps(x[:, None] if x.ndim == 1 else x, np.column_stack([z, y]), k)
+    return float(estimates[0]) if x.ndim == 1 else estimates
+
+
+def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
+    known = ~np.isnan(space).any(axis=1)
+    if not known.all():
+        x, space = x[known], space[known]
+    if not 1 <= k < len(x):
+        raise ValueError(f"k is {k}, but must be at least 1 and below the {len(x)} complete rows")
+    whole = np.isfinite(x.sum(axis=0))
+    if np.isinf(space).any() or np.isinf(x[:, ~whole]).any():
+        raise ValueError("values must be finite; use NaN for a gap")
+    if whole.all():
+        (x, centres), (space, middle) = _untied(x, TIE_SAMPLE, 0), _untied(space, len(x), 1)
+        return estimate(x, space - middle, k, np.float32, centres)
+    estimates = np.empty(x.shape[1])
+    estimates[whole] = _with_gaps(x[:, whole], space, k)
+    for column in np.flatnonzero(~whole):
+        rows = ~np.isnan(x[:, column])
+        estimates[column] = _with_gaps(x[rows, column, None], space[rows], k)[0]
+    return estimates
+
+
+def _untied(values: np.ndarray, sample: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns, with jitter on those that have ties, and a central value of each: float32
+    keeps its precision only near zero."""
+    ordered = np.sort(values[:: max(1, len(values) // sample)].T.copy())
+    tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    if tied.any():
+        noise = np.random.default_rng(seed).random((len(values), values.shape[1] if seed else 1))
+        values = values + noise * tied * JITTER * np.maximum(values.std(axis=0), 1e-12)
+    return values, ordered[:, ordered.shape[1] // 2].copy()
+
+
+def estimate(
+    x: np.ndarray, space: np.ndarray, k: int, lane: type, centres: np.ndarray
+) -> np.ndarray:
+    """I(x; y | z) for each column of `x`, where `space` holds z and then y, free of ties."""
+    n, m = x.shape
+    if not m:
+        return np.empty(0)
+    size = np.dtype(lane).itemsize
+    width = BLOCK_BYTES // size
+    order = np.argsort(space[:, 0])
+    blocks = _aligned((-(-m // width), n, width), lane)
+    ksg_kernel.pack(np.ascontiguousarray(x), order, centres, blocks)
+    ordered = np.empty((0, n), lane)
+    if space.shape[1] == 1:
+        ordered = np.sort(blocks.transpose(0, 2, 1).copy().reshape(-1, n)[:m])
+    digamma = np.cumsum(np.r_[-np.euler_gamma, 1 / np.arange(1, n)])
+    far = lane(np.inf if lane is np.float32 else np.iinfo(lane).max)
+    space = np.ascontiguousarray(space[order].T, np.float32)
+    counts = np.empty((3, width), f"u{size}")
+    sums = ksg_kernel.digamma_sums(blocks, ordered, space, (0,) * k, far, digamma, counts)
+    return digamma[k - 1] + sums.ravel()[:m] / n
+
+
+def _aligned(shape: tuple[int, int, int], lane: type) -> np.ndarray:
+    """An empty array in which each block fills one cache line."""
+    size = shape[0] * shape[1] * BLOCK_BYTES
+    memory = np.empty(size + BLOCK_BYTES, np.uint8)
+    start = -memory.ctypes.data % BLOCK_BYTES
+    return memory[start : start + size].view(lane).reshape(shape)

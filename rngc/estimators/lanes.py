@@ -1,0 +1,146 @@
+"""Explicit SIMD for the KSG kernel: 64 bytes of lanes, with one candidate in each.
+
+These are LLVM vector types, which the compiler maps to whatever the processor has. Lanes hold
+float32 or int16. Distances are never negative, so their bits order as integers do, and integer
+comparisons run on more ports than floating ones.
+
+They are inlined into `ksg_kernel`, whose cache does not watch this file: touch that one too.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+BLOCK_BYTES = 64
+_INDEX = ir.IntType(32)
+
+
+class Lanes(types.Type):
+    """A vector of `dtype` that fills a block."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.width = BLOCK_BYTES * 8 // dtype.bitwidth
+        super().__init__(f"Lanes({dtype})")
+
+    @property
+    def vector(self) -> ir.VectorType:
+        """Every lane is held as its bits."""
+        return ir.VectorType(ir.IntType(self.dtype.bitwidth), self.width)
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [offset]), Lanes(array_type.dtype).vector.as_pointer())
+
+
+def _pick(builder: Any, comparison: str, a: Any, b: Any) -> Any:
+    return builder.select(builder.icmp_signed(comparison, a, b), a, b)
+
+
+@intrinsic
+def load(_: Any, array: Any, offset: Any) -> Any:
+    """The block that starts `offset` elements into a contiguous array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, array, *args), align=1)
+
+    return Lanes(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """`value` in every lane."""
+    lanes = Lanes(value)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(args[0], lanes.vector.element)
+        first = builder.insert_element(lanes.vector(ir.Undefined), bits, _INDEX(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, lanes.width)(None))
+
+    return lanes(value), emit
+
+
+@intrinsic
+def distance(_: Any, a: Any, b: Any) -> Any:
+    """|a − b|."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if isinstance(a.dtype, types.Integer):
+            difference = builder.sub(*args)
+            return _pick(builder, ">", difference, builder.neg(difference))
+        floats = ir.VectorType(ir.FloatType(), a.width)
+        difference = builder.fsub(*(builder.bitcast(arg, floats) for arg in args))
+        return builder.and_(builder.bitcast(difference, a.vector), a.vector([2**31 - 1] * a.width))
+
+    return a(a, b), emit
+
+
+@intrinsic
+def larger(_: Any, a: Any, b: Any) -> Any:
+    """The larger distance, lane by lane."""
+    return a(a, b), lambda context, builder, signature, args: _pick(builder, ">", *args)
+
+
+@intrinsic
+def any_below(_: Any, a: Any, b: Any) -> Any:
+    """Whether a < b in any lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        mask = builder.bitcast(builder.icmp_signed("<", *args), ir.IntType(a.width))
+        return builder.icmp_unsigned("!=", mask, mask.type(0))
+
+    return types.boolean(a, b), emit
+
+
+@intrinsic
+def tally(_: Any, counts: Any, a: Any, b: Any) -> Any:
+    """`counts`, plus one in each lane where a < b."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0], builder.sext(builder.icmp_signed("<", *args[1:]), a.vector))
+
+    return counts(counts, a, b), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """Write the lanes' bits `offset` elements into a contiguous array of their width."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@intrinsic
+def ladder(_: Any, rungs: Any, start: Any) -> Any:
+    """One copy of `start` for each item of the tuple `rungs`. Its length is known when
+    compiling, which keeps the ladder in registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.pack_array(builder, [args[1]] * len(rungs))
+
+    return types.UniTuple(start, len(rungs))(rungs, start), emit
+
+
+@intrinsic
+def insert(_: Any, smallest: Any, value: Any) -> Any:
+    """The ladder of the smallest distances, in order, once it has seen `value`. No branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        old, new = cgutils.unpack_tuple(builder, args[0]), args[1]
+        incoming = [new] + [_pick(builder, ">", rung, new) for rung in old[:-1]]
+        rungs = [_pick(builder, "<", *pair) for pair in zip(old, incoming, strict=True)]
+        return cgutils.pack_array(builder, rungs)
+
+    return smallest(smallest, value), emit
