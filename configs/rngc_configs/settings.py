@@ -1,0 +1,138 @@
+"""All settings of a job, from flags, RNGC_* variables, a TOML file and the defaults."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from rngc_configs.errors import SettingsError
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+
+PREFIX = "RNGC_"
+COMMAND_LINE_VARIABLES = ("RNGC_CONFIG", "RNGC_LOG_FORMAT")
+CLUSTER_CHOICES = ("scheduler", "scheduler_file", "workers")
+
+
+class Settings(Method):
+    """What to compute, how to read the input, and where to run."""
+
+    input: InputSettings = InputSettings()
+    airlines: str = Field("all", description="all, none, topN or codes such as AA,WN.")
+    scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
+    scheduler_file: Path | None = Field(None, description="The file that a scheduler wrote.")
+    workers: int | None = Field(None, ge=1, le=1024, description="Local worker processes.")
+    deadline_seconds: float = Field(
+        30, ge=1, le=86_400, description="How long to go without a scheduler or workers."
+    )
+    lease_seconds: float = Field(
+        120, ge=2, le=86_400, description="How long the lock outlives a run that died elsewhere."
+    )
+
+    @field_validator("airlines", mode="before")
+    @classmethod
+    def _one_spelling(cls, value: Any) -> str:
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value).strip()
+        if re.fullmatch(r"all|none|top[1-9]\d*", text.lower()):
+            return text.lower()
+        codes = {code.strip().upper() for code in text.split(",")}
+        if "" in codes:
+            raise ValueError("give all, none, topN such as top10, or codes such as AA,WN")
+        return ",".join(sorted(codes))
+
+    @field_validator("scheduler")
+    @classmethod
+    def _an_address(cls, value: str | None) -> str | None:
+        if value is not None and not re.fullmatch(r"(\w+://)?[^\s@/]+:\d{1,5}", value):
+            raise ValueError("give an address such as tcp://HOST:8786")
+        return value
+
+    @model_validator(mode="after")
+    def _one_cluster(self) -> "Settings":
+        if sum(getattr(self, choice) is not None for choice in CLUSTER_CHOICES) > 1:
+            raise ValueError("give only one of scheduler, scheduler_file and workers")
+        return self
+
+    @property
+    def method(self) -> Method:
+        return Method(**self.model_dump(include=set(Method.model_fields)))
+
+    def deciding(self) -> dict[str, Any]:
+        """The settings that decide a stratum's rows, as JSON values."""
+        return self.model_dump(mode="json", include={*Method.model_fields, "input"})
+
+
+def load_settings(config: str | os.PathLike[str] | None = None, **flags: Any) -> Settings:
+    """Flags beat variables, which beat the file. A flag that is None was not given."""
+    config = config or os.environ.get("RNGC_CONFIG")
+    layers = {
+        str(config): _from_file(Path(config)) if config else {},
+        f"the {PREFIX}* variables": _from_variables(os.environ),
+        "the command line": {name: value for name, value in flags.items() if value is not None},
+    }
+    values: dict[str, Any] = {}
+    for layer in layers.values():
+        if layer.keys() & CLUSTER_CHOICES:  # `--workers 2` overrides a file's scheduler.
+            values = {name: values[name] for name in values.keys() - CLUSTER_CHOICES}
+        values = _merged(values, layer)
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        problems = (_explain(problem, layers) for problem in error.errors())
+        raise SettingsError("\n".join(problems)) from None
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"Cannot read the config file {path}: {error}") from None
+
+
+def _from_variables(environment: Mapping[str, str]) -> dict[str, Any]:
+    """RNGC_MAX_LAG sets `max_lag`, and RNGC_INPUT__ENCODING sets `encoding` under `[input]`."""
+    values: dict[str, Any] = {}
+    for variable, text in environment.items():
+        if variable.startswith(PREFIX) and variable not in COMMAND_LINE_VARIABLES and text:
+            value: Any = text
+            for name in reversed(variable.removeprefix(PREFIX).lower().split("__")):
+                value = {name: value}
+            values = _merged(values, value)
+    return values
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    both = (
+        name for name in over if isinstance(over[name], dict) and isinstance(under.get(name), dict)
+    )
+    return under | over | {name: _merged(under[name], over[name]) for name in both}
+
+
+def _explain(problem: Mapping[str, Any], layers: dict[str, dict[str, Any]]) -> str:
+    reason = problem["msg"].removeprefix("Value error, ")
+    if not (path := problem["loc"]):
+        return f"Wrong settings: {reason}."
+    name = ".".join(map(str, path))
+    origin = next(
+        (where for where in reversed(layers) if _holds(layers[where], path)), "the settings"
+    )
+    if problem["type"] != "extra_forbidden":
+        return f"Wrong setting {name} in {origin}: {reason}."
+    known = [*Settings.model_fields, *(f"input.{field}" for field in InputSettings.model_fields)]
+    close = difflib.get_close_matches(name, known, n=1)
+    cure = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."
+    return f"Unknown setting {name} in {origin}. {cure}"
+
+
+def _holds(layer: Any, path: tuple[str, ...]) -> bool:
+    with suppress(KeyError):
+        for name in path:
+            layer = layer[name] if isinstance(layer, dict) else layer
+        return True
+    return False

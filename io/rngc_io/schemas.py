@@ -1,0 +1,123 @@
+"""The five output tables. Each column is declared and documented here and nowhere else."""
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+
+
+def _column(name: str, kind: pa.DataType, unit: str, meaning: str) -> pa.Field:
+    return pa.field(name, kind, metadata={"unit": unit, "meaning": meaning})
+
+
+def _with_baseline(name: str, meaning: str) -> list[pa.Field]:
+    return [
+        _column(name, NUMBER, "", meaning),
+        _column(f"{name}_random", NUMBER, "", "Its mean over random networks of the same size."),
+        _column(f"{name}_random_std", NUMBER, "", "Its standard deviation over them."),
+    ]
+
+
+_RUN_ID = _column("run_id", TEXT, "", "The run that published the month; equal in all five tables.")
+_STRATUM = _column("stratum", TEXT, "", "`all` for the whole system, or an airline's code.")
+_AIRPORT = _column("airport", TEXT, "", "The airport's code.")
+_DELAY_MINUTES = _column(
+    "delay_minutes", NUMBER, "minutes", "Lateness added up over arrivals; an early one counts as 0."
+)
+_MEAN_DELAY = _column("mean_delay", NUMBER, "minutes", "Mean arrival delay; negative is early.")
+
+# fmt: off
+EDGES = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _column("source", TEXT, "", "The airport whose delay comes first."),
+    _column("target", TEXT, "", "The airport whose arrival delay it explains."),
+    _column("lag", COUNT, "hours", "The strongest lag."),
+    _column("lags", pa.list_(COUNT), "hours", "Every lag that the search kept."),
+    _column("weight", NUMBER, "nats", "What the source tells about the target, given the rest."),
+    _column("p_value", NUMBER, "", "The link's significance, as the method's page defines it."),
+    _column("flights", COUNT, "flights", "Direct flights from source to target."),
+    _column("effect", NUMBER, "minutes per minute", "Delay at the target per minute at the source."),
+    _column("carried_minutes", NUMBER, "minutes",
+            "Delay that aircraft on the route brought with them; null without tail numbers."),
+])
+
+AIRPORTS = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _AIRPORT,
+    _column("name", TEXT, "", "The airport's name; null where unknown."),
+    _column("latitude", NUMBER, "degrees north", "Null where unknown."),
+    _column("longitude", NUMBER, "degrees east", "Null where unknown."),
+    _column("flights", COUNT, "flights", "Flights scheduled to arrive here."),
+    _column("cancelled", COUNT, "flights", "Those of them that were cancelled."),
+    _MEAN_DELAY,
+    _DELAY_MINUTES,
+    _column("observed_hours", COUNT, "hours", "Hours with at least one arrival."),
+    _column("analysed", FLAG, "", "Whether the search looked for this airport's sources."),
+    _column("skip_reason", TEXT, "", "Why it did not; otherwise null."),
+    _column("in_degree", COUNT, "links", "Airports that pass delay to this one."),
+    _column("out_degree", COUNT, "links", "Airports that this one passes delay to."),
+    _column("control_out_degree", COUNT, "links", "The noise in `out_degree`: its control links."),
+    _column("in_strength", NUMBER, "nats", "The weights of the links in, added up."),
+    _column("out_strength", NUMBER, "nats", "The weights of the links out, added up."),
+    _column("community", COUNT, "", "The airport's group; a label within one month and stratum."),
+    _column("reach_minutes", NUMBER, "flight-minutes",
+            "Estimated delay downstream, over all paths, from ten more minutes here."),
+])
+
+METRICS = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _column("nodes", COUNT, "airports", "Airports with enough observed hours, linked or not."),
+    _column("links", COUNT, "links", "The stratum's rows in `edges`."),
+    _column("flights", COUNT, "flights", "Scheduled flights."),
+    _DELAY_MINUTES,
+    _column("control_links", COUNT, "links", "Links found with sources shifted by days: noise."),
+    _column("control_targets", COUNT, "airports", "Targets with any control link."),
+    _column("lyapunov", NUMBER, "per hour", "Largest Lyapunov exponent of the hourly mean delay."),
+    _column("lyapunov_surrogate", NUMBER, "per hour", "The same on surrogates of that series."),
+    _column("average_degree", NUMBER, "links per node", "The nodes' mean degree."),
+    _column("density", NUMBER, "", "Links as a share of all ordered pairs of nodes."),
+    *_with_baseline("assortativity", "Correlation of the degrees at the two ends of a link."),
+    *_with_baseline("clustering", "Mean clustering coefficient."),
+    *_with_baseline("modularity", "Modularity of the communities."),
+    *_with_baseline("efficiency", "Mean inverse length of the shortest paths."),
+])
+
+DELAYS = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _AIRPORT,
+    _column("hour", pa.timestamp("us", "UTC"), "UTC", "The start of the scheduled arrival's hour."),
+    _MEAN_DELAY,
+    _column("flights", COUNT, "flights", "The arrivals behind that mean."),
+])
+
+RUNS = pa.schema([
+    _RUN_ID,
+    _column("format_version", COUNT, "", "The version of these tables' format."),
+    _column("version", TEXT, "", "The version of rngc that computed the month."),
+    _column("settings", TEXT, "JSON", "The settings that decide the result."),
+    _column("inputs", pa.list_(TEXT), "", "The files that held the month's flights."),
+    _column("fingerprint", TEXT, "", "A hash of the flights, whatever their files and order."),
+    _column("strata", pa.list_(TEXT), "", "The strata that were computed."),
+    _column("rows_read", COUNT, "rows", "Input rows: those used and those dropped."),
+    _column("rows_used", COUNT, "rows", "Rows that became flights."),
+    _column("rows_dropped", pa.map_(TEXT, COUNT), "rows", "Dropped rows by reason."),
+    _column("dropped_examples", pa.map_(TEXT, TEXT), "", "One dropped row for each reason."),
+    _column("days", COUNT, "days", "Days of the month with flights."),
+    _column("complete", FLAG, "", "Whether every day of the month has flights."),
+    _column("seconds", NUMBER, "seconds", "Wall time spent on the month."),
+])
+# fmt: on
+
+# In the order of publishing: `runs` comes last, and vouches for the others.
+SCHEMAS = {"edges": EDGES, "airports": AIRPORTS, "metrics": METRICS, "delays": DELAYS, "runs": RUNS}
+RESULT_TABLES = tuple(name for name in SCHEMAS if name != "runs")
+
+
+def result_schema(table: str) -> pa.Schema:
+    """A table's columns before publishing, which adds `run_id`."""
+    return SCHEMAS[table].remove(0)

@@ -1,0 +1,122 @@
+"""Local folders and S3 behind one interface, with writes that a reader never sees half done."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import fsspec
+from fsspec import AbstractFileSystem
+from fsspec.implementations.local import LocalFileSystem
+
+from rngc_io.errors import InputError, RunError
+
+Url = str | os.PathLike[str]
+
+
+def locate(url: Url) -> tuple[AbstractFileSystem, str]:
+    """The file system of a local path or an s3:// URL, and the absolute path within it."""
+    url = os.fspath(url)
+    match = re.match(r"(\w[\w+.-]*)://(.*)", url, re.DOTALL)
+    scheme, path = (match[1].lower(), match[2]) if match else ("file", url)
+    if scheme == "file":
+        return LocalFileSystem(auto_mkdir=True), os.path.abspath(Path(path).expanduser())  # noqa: PTH100
+    if scheme not in ("s3", "s3a"):
+        raise InputError(f"{scheme}:// is not supported. Give a local path or an s3:// URL.")
+    if re.match(r"[^/]*[:@]", path) or re.search(r"[?&](x-amz-|awsaccesskeyid)", path, re.I):
+        raise InputError(
+            "An s3:// URL must not hold credentials. Give s3://BUCKET/KEY, and set "
+            "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
+    if not path.strip("/"):
+        raise InputError("The s3:// URL names no bucket.")
+    try:
+        # Other processes write these folders too, so a remembered listing would be wrong.
+        return fsspec.filesystem("s3", use_listings_cache=False), path.strip("/")
+    except ImportError:
+        raise InputError('s3:// needs the extra: run `pip install ".[s3]"` in a clone.') from None
+
+
+def is_local(fs: AbstractFileSystem) -> bool:
+    return isinstance(fs, LocalFileSystem)
+
+
+def absolute(url: Url) -> str:
+    """The spelling of `url` that means the same in any working folder."""
+    fs, path = locate(url)
+    return path if is_local(fs) else f"s3://{path}"
+
+
+@contextmanager
+def reaching(url: Url) -> Iterator[None]:
+    """Report a failure of the disk or of S3 as one that a retry may cure."""
+    try:
+        yield
+    except Exception as error:
+        # s3fs passes on the connection errors of its libraries, which are no OSError.
+        library = type(error).__module__.partition(".")[0]
+        if isinstance(error, OSError) or library in ("botocore", "aiobotocore", "aiohttp"):
+            raise RunError(f"Cannot read or write {absolute(url)}: {error}") from error
+        raise
+
+
+def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]]:
+    """Every file below `folder` with its details; none where there is no such folder."""
+    if not is_local(fs):
+        return fs.find(folder, detail=True)
+    found = {}
+    for parent, _, names in os.walk(folder, followlinks=True):
+        for name in names:
+            with suppress(FileNotFoundError):  # A writer moved it since the listing.
+                path = Path(parent, name).as_posix()
+                found[path] = fs.info(path)
+    return found
+
+
+def write(fs: AbstractFileSystem, path: str, data: bytes) -> None:
+    """Write a file that appears whole or not at all, and survives a power cut once it has.
+
+    On disk `path.tmp` exists meanwhile, so write outside the folders that readers list.
+    """
+    if not is_local(fs):
+        fs.pipe_file(path, data)
+        return
+    draft = Path(f"{path}.tmp")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        move(fs, str(draft), path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def move(fs: AbstractFileSystem, source: str, destination: str) -> None:
+    """Move a file so that it appears whole. On S3 a kill may leave it in both places."""
+    if not is_local(fs):
+        fs.cp_file(source, destination)
+        fs.rm_file(source)
+        return
+    folder = Path(destination).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    Path(source).replace(destination)
+    if os.name == "posix":  # The order of moves must hold after a power cut too.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove_folder(fs: AbstractFileSystem, folder: str) -> None:
+    """Delete `folder`, if it exists. Unlike in fsspec's `rm`, the name is never a pattern."""
+    if is_local(fs):
+        with suppress(FileNotFoundError):
+            fs.rm(folder, recursive=True)
+        return
+    for path in files_under(fs, folder):
+        fs.rm_file(path)

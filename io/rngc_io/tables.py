@@ -1,0 +1,89 @@
+"""Reading the published tables: OUT/<table>/month=2006-05/<run_id>.parquet."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from fsspec import AbstractFileSystem
+
+from rngc_io.errors import InputError, RunError
+from rngc_io.schemas import FORMAT_VERSION, SCHEMAS
+from rngc_io.storage import Url, absolute, files_under, locate, reaching
+
+Run = dict[str, Any]  # a row of `runs`
+
+_TABLE_FILE = re.compile(r"/month=(\d{4}-\d\d)/([^/._][^/]*)\.parquet$")
+
+
+def table_path(root: str, table: str, month: str, run_id: str) -> str:
+    return f"{root}/{table}/month={month}/{run_id}.parquet"
+
+
+def table_files(fs: AbstractFileSystem, root: str, table: str) -> dict[str, str]:
+    """Each file of a table, with its month, in order of month."""
+    matches = (_TABLE_FILE.search(path) for path in sorted(files_under(fs, f"{root}/{table}")))
+    return {match.string: match[1] for match in matches if match}
+
+
+def runs(out: Url) -> dict[str, Run]:
+    """The `runs` row of each published month, in order of month."""
+    fs, root = locate(out)
+    with reaching(out):
+        files = table_files(fs, root, "runs")
+        # fsspec's `cat` fetches many files at once, but would take brackets for a pattern.
+        contents = fs.cat_ranges(list(files), None, None, on_error="return") if files else []
+        rows = {}
+        for (path, month), content in zip(files.items(), contents, strict=True):
+            if isinstance(content, FileNotFoundError):  # The month is being replaced.
+                continue
+            if isinstance(content, Exception):
+                raise content
+            rows[month] = parse_run(content, path)
+    return rows
+
+
+def months(out: Url) -> list[str]:
+    """The published months, oldest first."""
+    return list(runs(out))
+
+
+def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.Table:
+    """The published rows of `table` with a `month` column: of `months`, or of every month."""
+    fs, root = locate(out)
+    published = runs(out)
+    schema = SCHEMAS[table].append(pa.field("month", pa.string()))
+    parts = [schema.empty_table()]
+    for month in published if months is None else months:
+        if month not in published:
+            known = f"It has {', '.join(published)}." if published else "It has no months."
+            raise InputError(f"{absolute(out)} has no published month {month}. {known}")
+        path = table_path(root, table, month, published[month]["run_id"])
+        with reaching(out):
+            try:
+                rows = _parse(fs.cat_file(path), path)
+            except FileNotFoundError:
+                raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
+        parts.append(rows.append_column("month", pa.repeat(month, len(rows))))
+    return pa.concat_tables(parts, promote_options="default")
+
+
+def parse_run(content: bytes, path: str) -> Run:
+    """The row of a file of `runs`, if this version can read its format."""
+    rows = _parse(content, path).to_pylist()
+    if not rows or "format_version" not in rows[0]:
+        raise InputError(f"{path} was not written by rngc. Name another output folder.")
+    if (found := rows[0]["format_version"]) > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format {found}, newer than format {FORMAT_VERSION} of this rngc. "
+            "Upgrade rngc, or name another output folder."
+        )
+    return rows[0]
+
+
+def _parse(content: bytes, path: str) -> pa.Table:
+    try:
+        return pq.ParquetFile(pa.BufferReader(content)).read()
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{path} is damaged ({error}). Delete it and run again.") from None

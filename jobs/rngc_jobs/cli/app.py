@@ -1,0 +1,81 @@
+"""The `rngc` command. Each subcommand imports its heavy modules itself, so help is quick."""
+
+import logging
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from rngc_configs.errors import SettingsError
+from rngc_io.errors import InputError, RunError
+from rngc_jobs.cli import logs
+
+COMMANDS = "demo run ingest fetch status report explain export infer validate"
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # Rich's help page alone takes a tenth of a second to import.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name in COMMANDS.split():
+    if find_spec(f"rngc_jobs.cli.{name}"):
+        app.command()(getattr(import_module(f"rngc_jobs.cli.{name}"), name))
+
+log = logging.getLogger(__name__)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"rngc {version('rngc')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    log_format: logs.LogFormatOption = logs.LogFormat.text,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Which airports pass delay to which.
+
+    Exit codes: 0 done or nothing to do; 1 failed, and a retry may help; 2 bad input or settings.
+    """
+
+
+class Stopped(BaseException):
+    """A signal asked the command to end. Raising it lets clusters and locks close in order."""
+
+
+def _stop(number: int, _frame: object) -> None:
+    for repeated in (signal.SIGINT, signal.SIGTERM):  # A second one would cut the clean-up short.
+        signal.signal(repeated, signal.SIG_IGN)
+    raise Stopped(signal.Signals(number).name)
+
+
+def main() -> None:
+    """Run the command line, and turn each kind of failure into its exit code."""
+    logs.configure(logs.LogFormat.text)
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    try:
+        app(prog_name="rngc")
+    except (InputError, SettingsError) as error:
+        log.error("%s", error)
+        sys.exit(2)
+    except (RunError, OSError) as error:
+        log.error("%s", error)
+        sys.exit(1)
+    except Stopped as stop:
+        log.error("Stopped by %s.", stop)
+        sys.exit(1)
+    except Exception:
+        log.exception("A fault in rngc ended the command.")
+        sys.exit(1)

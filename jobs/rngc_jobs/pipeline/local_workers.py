@@ -1,0 +1,104 @@
+"""The workers of a local cluster, as the program `python -m rngc_jobs.pipeline.local_workers`.
+
+Imports are most of a worker's start. This process does them once, while the client does its own,
+and then forks the workers and replaces any that dies. Its standard input is a lifeline: the first
+line says where the scheduler is, and its end, however the client ends, ends every worker.
+"""
+
+import asyncio
+import gc
+import logging
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from multiprocessing.connection import wait
+from queue import SimpleQueue
+
+LOOPBACK = "127.0.0.1"
+PRELOADED = (
+    "distributed",
+    "rngc_io.flights.reader",
+    "rngc_jobs.pipeline.targets",
+    "rngc_jobs.pipeline.reduce",
+)
+ENVIRONMENT = {
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    # Sampling stacks a hundred times a second costs as much as the small tasks themselves.
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
+}
+
+
+@contextmanager
+def local_workers() -> Iterator[Callable[[str, int], None]]:
+    """Start importing at once, and give a function that sends `count` workers to a scheduler."""
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        bufsize=0,
+        env=ENVIRONMENT | dict(os.environ),
+        start_new_session=True,  # Ctrl-C is for the client, which then closes the lifeline.
+    ) as parent:
+
+        def join(address: str, count: int) -> None:
+            assert parent.stdin
+            parent.stdin.write(f"{address} {count}\n".encode())
+
+        yield join
+
+
+def _supervise() -> None:
+    orders: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_follow_lifeline, args=[orders], daemon=True).start()
+    logging.disable()  # A task's error reaches the client, which logs it in the user's format.
+    logging.captureWarnings(True)
+    gc.disable()
+    for module in PRELOADED:
+        import_module(module)
+    gc.freeze()  # Collections would otherwise walk, and so copy, all that was imported.
+    gc.enable()
+    address, count = orders.get().decode().split()
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    while True:
+        for _ in range(int(count) - len(multiprocessing.active_children())):
+            context.Process(target=_work, args=[address]).start()  # type: ignore[attr-defined]
+        wait([worker.sentinel for worker in multiprocessing.active_children()], timeout=5)
+        time.sleep(0.2)  # A worker that cannot start must not spin this loop.
+
+
+def _follow_lifeline(orders: SimpleQueue[bytes]) -> None:
+    while order := os.read(0, 1024):
+        orders.put(order)
+    workers = multiprocessing.active_children()
+    for worker in workers:
+        worker.kill()
+    for worker in workers:
+        worker.join()
+    os._exit(0)
+
+
+def _work(address: str) -> None:
+    from distributed import Worker
+
+    async def serve() -> None:
+        # With no limit Dask neither spills nor pauses; the client bounds what is in flight.
+        options = {"nthreads": 1, "memory_limit": 0, "dashboard_address": f"{LOOPBACK}:0"}
+        async with Worker(address, host=LOOPBACK, **options) as worker:
+            await worker.finished()
+
+    threading.Thread(target=_follow_lifeline, args=[SimpleQueue()], daemon=True).start()
+    logging.disable()
+    with suppress(Exception):  # The client reports a cluster without workers.
+        asyncio.run(serve())
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _supervise()
