@@ -1,0 +1,1 @@
+"""From flight files to months of flights: `discover`, then `reader`, then `month`."""

@@ -1,0 +1,27 @@
+"""The one schema that every layout is read into, and in which the lake is stored."""
+
+from typing import get_args
+
+import pyarrow as pa
+
+from rngc_configs.inputs import Status
+
+INSTANT = pa.timestamp("us", "UTC")
+STATUSES: tuple[Status, ...] = get_args(Status)
+ARRIVED, CANCELLED, DIVERTED, UNKNOWN = range(len(STATUSES))
+
+FLIGHTS = pa.schema(
+    [
+        ("airline", pa.string()),  # null where the source does not know the operator
+        ("flight_number", pa.string()),
+        ("tail", pa.string()),
+        ("origin", pa.string()),
+        ("destination", pa.string()),
+        ("flight_date", pa.date32()),
+        ("scheduled_departure", INSTANT),
+        ("actual_departure", INSTANT),
+        ("scheduled_arrival", INSTANT),
+        ("actual_arrival", INSTANT),  # known exactly when the status is "arrived"
+        ("status", pa.string()),
+    ]
+)
