@@ -1,0 +1,106 @@
+"""What the flights themselves say about airports and routes, with no statistics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rngc_jobs.pipeline.matrix import MICROSECONDS_PER_MINUTE
+
+QUICK_TURN_MINUTES = 30
+
+
+@dataclass(frozen=True)
+class Legs:
+    """A stratum's flights as arrays. Times are minutes, and NaN where unknown."""
+
+    origin: np.ndarray  # a column of the matrix
+    destination: np.ndarray
+    tail: np.ndarray  # a number for each aircraft, or −1
+    cancelled: np.ndarray
+    departure: np.ndarray  # scheduled
+    arrival: np.ndarray  # scheduled
+    departure_delay: np.ndarray
+    arrival_delay: np.ndarray  # NaN unless the flight arrived
+
+
+def read_legs(flights: pa.Table, airports: tuple[str, ...]) -> Legs:
+    """From a table in the lake's schema."""
+
+    def position(field: str, values: pa.Array) -> np.ndarray:
+        return pc.index_in(flights[field], values, skip_nulls=True).fill_null(-1).to_numpy()
+
+    def minutes(field: str) -> np.ndarray:
+        return flights[field].cast(pa.int64()).to_numpy() / MICROSECONDS_PER_MINUTE
+
+    def has_status(status: str) -> np.ndarray:
+        return pc.equal(flights["status"], status).to_numpy()
+
+    codes = pa.array(airports, pa.string())
+    departure, arrival = minutes("scheduled_departure"), minutes("scheduled_arrival")
+    return Legs(
+        origin=position("origin", codes),
+        destination=position("destination", codes),
+        tail=position("tail", pc.unique(flights["tail"])),
+        cancelled=has_status("cancelled"),
+        departure=departure,
+        arrival=arrival,
+        departure_delay=minutes("actual_departure") - departure,
+        arrival_delay=np.where(has_status("arrived"), minutes("actual_arrival") - arrival, np.nan),
+    )
+
+
+def carried_minutes(legs: Legs) -> np.ndarray:
+    """For each flight, the part of its arrival delay that its aircraft brought from its last leg.
+
+    That is the inbound delay which the turn's slack could not absorb, and no more than the flight
+    left and arrived late. It is NaN without a tail.
+    """
+    flown = np.flatnonzero((legs.tail >= 0) & ~np.isnan(legs.arrival_delay))
+    landed = (legs.arrival + legs.arrival_delay)[flown]
+    flown = flown[np.argsort(legs.tail[flown] * (np.ptp(landed) + 1 if len(flown) else 0) + landed)]
+    inbound, outbound = flown[:-1], flown[1:]
+    turned = legs.tail[inbound] == legs.tail[outbound]
+    turned &= legs.destination[inbound] == legs.origin[outbound]
+    slack = np.maximum(legs.departure[outbound] - legs.arrival[inbound] - QUICK_TURN_MINUTES, 0)
+    late = np.fmin(legs.departure_delay, legs.arrival_delay)[outbound]
+    carried = np.where(legs.tail >= 0, 0.0, np.nan)
+    carried[outbound] = turned * np.minimum(legs.arrival_delay[inbound] - slack, late).clip(0)
+    return carried
+
+
+def airport_columns(legs: Legs, airports: int) -> dict[str, np.ndarray]:
+    """Totals over the flights bound for each airport."""
+
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(legs.destination, values, minlength=airports)
+
+    arrived = total(~np.isnan(legs.arrival_delay))
+    delay = np.nan_to_num(legs.arrival_delay)
+    return {
+        "flights": total(None),
+        "cancelled": total(legs.cancelled),
+        "mean_delay": total(delay) / np.where(arrived > 0, arrived, np.nan),
+        "delay_minutes": total(delay.clip(0)),
+    }
+
+
+def route_columns(
+    legs: Legs, airports: int, source: np.ndarray, target: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Totals over the direct flights of each link."""
+    link_of = np.full((airports, airports), len(source), np.int32)
+    link_of[source, target] = np.arange(len(source))
+    link = link_of[legs.origin, legs.destination]
+
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(link, values, minlength=len(source) + 1)[:-1]
+
+    flights, carried = total(None), carried_minutes(legs)
+    traced = ~np.isnan(carried)
+    known = (total(traced) > 0) | ((flights == 0) & traced.any())
+    return {
+        "flights": flights,
+        "carried_minutes": np.where(known, total(np.nan_to_num(carried)), np.nan),
+    }
