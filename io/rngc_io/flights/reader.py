@@ -1,0 +1,159 @@
+"""The one reader: any file of flights, in any layout, to months in the lake's schema."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rngc_configs.inputs import InputSettings
+from rngc_io.errors import InputError
+from rngc_io.flights import faults
+from rngc_io.flights.account import Account, Reason, dropped
+from rngc_io.flights.arrays import distinct, strings, to_arrow, to_numpy
+from rngc_io.flights.columns import Columns, parse_columns
+from rngc_io.flights.containers import is_parquet, opened, sheets
+from rngc_io.flights.discover import InputFile
+from rngc_io.flights.limits import DAY
+from rngc_io.flights.month import MonthFlights, merge
+from rngc_io.flights.schema import FLIGHTS, INSTANT, STATUSES
+from rngc_io.flights.sheet import Picker, Sheet
+from rngc_io.flights.stored import read_record
+from rngc_io.flights.times import month_of
+from rngc_io.flights.timing import Rows, Timing, time_flights
+from rngc_io.flights.zones import EARLIEST, LATEST
+
+CHUNK_ROWS = 65_536  # Few enough that the arithmetic stays in the processor's cache.
+USED, EMPTY, SWAPPED = -1, -2, -3  # A row's fate is one of these, or the place of its fault.
+NO_MONTH = -1
+
+
+def read_file(file: InputFile, settings: InputSettings) -> dict[str, MonthFlights]:
+    """The file's flights by month ("2006-05"), for `month.merge`.
+
+    Raises InputError for a bad file. Bad rows are counted, and `month.check` judges their month.
+    """
+    parts = defaultdict(list)
+    with opened(file) as stream, np.errstate(invalid="ignore"):
+        if file.month and is_parquet(stream):
+            parquet = pq.ParquetFile(stream, page_checksum_verification=True)
+            if record := read_record(parquet):
+                table = parquet.read().replace_schema_metadata()
+                return {file.month: MonthFlights(table, record.account)}
+            stream.seek(0)
+        partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
+        picker = Picker(settings.columns, partitions)
+        for member, sheet in sheets(stream, file.size, settings.encoding, picker):
+            label = member or file.url.rpartition("/")[2]
+            for month, flights in _read_sheet(sheet, label, file.month, settings):
+                parts[month].append(flights)
+        if not parts and not file.partitions:  # Spark leaves empty files among its partitions.
+            raise InputError("it has a header and no rows.")
+    return {month: merge(p) if len(p) > 1 else p[0] for month, p in sorted(parts.items())}
+
+
+def _read_sheet(
+    sheet: Sheet, label: str, folder: str | None, settings: InputSettings
+) -> Iterator[tuple[str, MonthFlights]]:
+    broken = dropped(Reason.BROKEN_LINE, sheet.broken, f"{label}, {sheet.broken_example}")
+    empty = faults.empty_rows(sheet)
+    if len(empty) == len(sheet):
+        if sheet.broken:
+            raise InputError(f"no line fits its header: {sheet.broken_example}.")
+        return
+    columns = parse_columns(sheet, settings)
+    table, fate, months, kinds = _convert(columns, len(sheet), folder)
+    fate[empty] = EMPTY
+    fate[faults.swapped_code_shares(columns, fate == USED)] = SWAPPED
+    kinds[SWAPPED] = Reason.REPEATED, ("airline", "flight_number", "duplicate")
+
+    def account(rows: np.ndarray) -> Account:
+        lost, used = rows[fate[rows] != USED], rows[fate[rows] == USED]
+        total = Account(len(used), doubtful_zones=faults.doubtful_zones(columns, used))
+        for kind in np.unique(fate[lost]):
+            (reason, shown), these = kinds[kind], lost[fate[lost] == kind]
+            total += dropped(reason, len(these), f"{label}, {sheet.show(these[0], shown)}")
+            if reason is Reason.UNKNOWN_AIRPORT:
+                total = replace(total, unknown_airports=faults.unknown_airports(columns, these))
+        return total
+
+    rows = np.flatnonzero(fate != EMPTY)
+    dated = rows[months[rows] != NO_MONTH]
+    if not dated.size:
+        raise InputError(f"none of its rows has a usable date.\n{account(rows) + broken}")
+    # A row that cannot say its month most likely belongs to the file's main one.
+    main = np.bincount(months[dated]).argmax()
+    months[months == NO_MONTH] = main
+    rows = rows[np.argsort(months[rows], kind="stable")]
+    for group in np.split(rows, np.flatnonzero(np.diff(months[rows])) + 1):
+        month = months[group[0]]
+        yield (
+            str(np.datetime64(int(month), "M")),
+            MonthFlights(
+                _spell_out(table, group[fate[group] == USED], columns),
+                account(group) + (broken if month == main else Account()),
+            ),
+        )
+
+
+def _convert(
+    columns: Columns, count: int, folder: str | None
+) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray, dict]:
+    """Every row's times and status, fate and month; and what each fate means."""
+    span = None
+    if folder:
+        start, end = (np.datetime64(folder) + np.arange(2)).astype("M8[s]").astype(float)
+        span = start, end
+    table: dict[str, np.ndarray] = {}
+    fate, months = np.full(count, USED, np.int8), np.empty(count, np.int16)
+    for start in range(0, count, CHUNK_ROWS):
+        chunk = slice(start, start + CHUNK_ROWS)
+        rows = Rows(columns, chunk)
+        timing = time_flights(rows)
+        found = faults.find_faults(rows, timing, span)
+        for place, fault in reversed(list(enumerate(found))):
+            fate[chunk][fault.rows] = place
+        months[chunk] = np.datetime64(folder).astype(int) if folder else _months(timing.date)
+        for name, values in _times(timing).items():
+            table.setdefault(name, np.empty(count, values.dtype))[chunk] = values
+    return table, fate, months, {at: (f.reason, f.shown) for at, f in enumerate(found)}
+
+
+def _months(date: np.ndarray) -> np.ndarray:
+    days = distinct(to_arrow(np.where((date >= EARLIEST) & (date < LATEST), date, -DAY)))
+    return month_of(to_numpy(days.values)).take(days.index)  # The day before 1970 is in NO_MONTH.
+
+
+def _times(timing: Timing) -> dict[str, np.ndarray]:
+    # A slip in the departure's date is no reason to lose the arrival.
+    held = np.where(faults.is_impossible(timing.departure_delay), np.nan, timing.departure_delay)
+    return {
+        "flight_date": (timing.date / DAY).astype(np.int32),
+        "scheduled_departure": timing.departure,
+        "actual_departure": timing.departure + held,
+        "scheduled_arrival": timing.arrival,
+        "actual_arrival": timing.arrival + timing.arrival_delay,
+        "status": timing.status,
+    }
+
+
+def _spell_out(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) -> pa.Table:
+    """Some rows in the lake's schema."""
+
+    def column(field: pa.Field) -> pa.Array:
+        if field.name in columns.codes:
+            return strings(columns.codes[field.name]).take(
+                to_arrow(columns.numbers[field.name][rows])
+            )
+        if field.name not in table:
+            return pa.nulls(len(rows), field.type)
+        values = table[field.name].take(rows)
+        if field.type == INSTANT:
+            return to_arrow(np.rint(values * 1e6).astype(np.int64), INSTANT, ~np.isnan(values))
+        if field.name == "status":
+            return strings(STATUSES).take(to_arrow(values))
+        return to_arrow(values, field.type)
+
+    return pa.Table.from_arrays([column(field) for field in FLIGHTS], schema=FLIGHTS)

@@ -1,0 +1,157 @@
+"""From a file's clocks, block times and delays to four instants and a status for each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rngc_configs.inputs import Meaning
+from rngc_io.flights import limits
+from rngc_io.flights.columns import BAD_CODE, Columns
+from rngc_io.flights.limits import DAY, HOUR
+from rngc_io.flights.schema import ARRIVED, CANCELLED, DIVERTED, UNKNOWN
+from rngc_io.flights.times import midnight
+from rngc_io.flights.zones import Zones
+
+# With nothing else to go by, a clock is read as between 3 hours early and 21 hours late.
+LIKELY_DELAY = 9 * HOUR
+
+
+class Rows:
+    """Some rows of a file. A column that it lacks reads as empty."""
+
+    def __init__(self, columns: Columns, rows: slice | np.ndarray) -> None:
+        self.columns, self._rows = columns, rows
+        self._read: dict[Meaning, np.ndarray] = {}
+        self._empty = np.full(len(self["origin"]), np.nan)
+
+    def __getitem__(self, name: Meaning) -> np.ndarray:
+        if name not in self.columns.numbers:
+            return self._empty
+        if name not in self._read:
+            self._read[name] = self.columns.numbers[name][self._rows]
+        return self._read[name]
+
+    def has(self, name: Meaning) -> bool:
+        """Whether the file has this column, with anything in it."""
+        column = self.columns.numbers.get(name)
+        return column is not None and not np.isnan(column.values).all()
+
+    def has_timestamps(self, name: Meaning) -> bool:
+        return self.has(name) and name not in self.columns.clocks
+
+    def zones(self, end: Meaning) -> Zones:
+        """Where an airport's zone is unknown any will do, since the row is dropped."""
+        return Zones(self.columns.zone_names, self.columns.zone_of_airport.clip(0).take(self[end]))
+
+    def instants(self, name: Meaning, end: Meaning) -> tuple[np.ndarray, np.ndarray]:
+        """A column of timestamps in UTC: the first and the last instant that each may mean."""
+        wall = self[name]
+        if name not in self.columns.offsets:
+            return self.zones(end).to_utc(wall)
+        offset = self.columns.offsets[name][self._rows]
+        first, last = wall - offset, wall - offset
+        bare = np.flatnonzero(np.isnan(offset))
+        first[bare], last[bare] = self.zones(end)[bare].to_utc(wall[bare])
+        return first, last
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Seconds since 1970; NaN where unknown, infinite where a cell behind it is unreadable."""
+
+    date: np.ndarray  # a wall time
+    departure: np.ndarray  # scheduled
+    arrival: np.ndarray  # scheduled
+    departure_delay: np.ndarray
+    arrival_delay: np.ndarray
+    status: np.ndarray
+
+
+def time_flights(rows: Rows) -> Timing:
+    if "scheduled_departure" in rows.columns.clocks:
+        date = rows["flight_date"]
+        departure = rows.zones("origin").to_utc(date + rows["scheduled_departure"])[0]
+    else:
+        stated = rows["flight_date"]
+        date = np.where(np.isnan(stated), np.floor(rows["scheduled_departure"] / DAY) * DAY, stated)
+        departure = rows.instants("scheduled_departure", "origin")[0]
+    arrival = _scheduled_arrival(rows, departure)
+    held, late = _delays(rows, departure, arrival)
+    if until := rows.columns.layout.silence_is_punctual_before:
+        silent = (rows["status"] == ARRIVED) & np.isnan(held) & np.isnan(late)
+        silent &= date < midnight(until.year, until.month, until.day)
+        held, late = np.where(silent, 0, held), np.where(silent, 0, late)
+    status = _status(rows, held, late)
+    return Timing(date, departure, arrival, held, np.where(status == ARRIVED, late, np.nan), status)
+
+
+def _scheduled_arrival(rows: Rows, departure: np.ndarray) -> np.ndarray:
+    block = rows["block_time"]
+    if rows.has_timestamps("scheduled_arrival"):
+        first, last = rows.instants("scheduled_arrival", "destination")
+        arrival = np.where(first > departure, first, last)
+        return np.where(np.isnan(arrival), departure + block, arrival)
+    arrival = departure + block
+    clock = rows["scheduled_arrival"]
+    lacking = np.flatnonzero(~((block > 0) & (block <= limits.BLOCK_TIME)) & ~np.isnan(clock))
+    arrival[lacking] = _first_after(
+        departure[lacking], clock[lacking], rows.zones("destination")[lacking]
+    )
+    return arrival
+
+
+def _first_after(departure: np.ndarray, clock: np.ndarray, zones: Zones) -> np.ndarray:
+    """The first instant after `departure` at which the clocks of `zones` show `clock`."""
+    first, last = zones.showing(clock, departure + 10 * HOUR)
+    past = np.flatnonzero(last <= departure)
+    first[past], last[past] = zones[past].showing(clock[past], last[past] + DAY)
+    return np.where(np.isinf(clock), clock, np.where(first > departure, first, last))
+
+
+def _delays(rows: Rows, departure: np.ndarray, arrival: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The departure and arrival delay: from timestamps, else as reported, else from the clocks."""
+    held, late = rows["departure_delay"], rows["arrival_delay"]
+    if rows.has_timestamps("actual_departure"):
+        held = _nearer(*rows.instants("actual_departure", "origin"), departure) - departure
+    elif not rows.has("departure_delay") and rows.has("actual_departure"):
+        likely = _first_known(rows["departure_lateness"], late, rows["arrival_lateness"])
+        held = _delay_by_clock(rows["actual_departure"], rows.zones("origin"), departure, likely)
+    if rows.has_timestamps("actual_arrival"):
+        instants = rows.instants("actual_arrival", "destination")
+        late = _nearer(*instants, arrival + np.nan_to_num(held, posinf=0)) - arrival
+    elif not rows.has("arrival_delay") and rows.has("actual_arrival"):
+        zones, likely = rows.zones("destination"), _first_known(rows["arrival_lateness"], held)
+        if "scheduled_arrival" in rows.columns.clocks:  # Where it and the block time disagree.
+            shown = _nearer(*zones.showing(rows["scheduled_arrival"], arrival), arrival)
+            arrival = np.where(np.isfinite(shown), shown, arrival)
+        late = _delay_by_clock(rows["actual_arrival"], zones, arrival, likely)
+    return held, late
+
+
+def _delay_by_clock(
+    clock: np.ndarray, zones: Zones, scheduled: np.ndarray, likely: np.ndarray
+) -> np.ndarray:
+    """The delay that a clock shows, on the day that agrees best with the `likely` delay."""
+    expected = scheduled + likely
+    delay = _nearer(*zones.showing(clock, expected), expected) - scheduled
+    return np.where(np.isinf(clock), clock, delay)
+
+
+def _first_known(*delays: np.ndarray) -> np.ndarray:
+    return np.select([np.isfinite(delay) for delay in delays], delays, LIKELY_DELAY)
+
+
+def _nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarray:
+    return np.where(abs(last - target) < abs(first - target), last, first)
+
+
+def _status(rows: Rows, held: np.ndarray, late: np.ndarray) -> np.ndarray:
+    """What the file states; failing that, arrived if there is an arrival."""
+    stated, missing = rows["status"], np.isnan(late)
+    status = np.where(missing | (stated == UNKNOWN), np.int8(UNKNOWN), np.int8(ARRIVED))
+    if rows.columns.layout.no_departure_is_cancelled:
+        status[missing & np.isnan(held)] = CANCELLED
+    status[missing & (rows["cancellation_code"] > BAD_CODE)] = CANCELLED
+    status[(stated == DIVERTED) | (rows["diverted"] == 1)] = DIVERTED
+    status[(stated == CANCELLED) | (rows["cancelled"] == 1)] = CANCELLED
+    return status
