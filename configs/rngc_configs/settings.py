@@ -25,6 +25,7 @@ class Settings(Method):
 
     input: InputSettings = InputSettings()
     airlines: str = Field("all", description="all, none, topN or codes such as AA,WN.")
+    window: int = Field(1, ge=1, le=12, description="The months behind each network.")
     scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
     scheduler_file: Path | None = Field(None, description="The file that a scheduler wrote.")
     workers: int | None = Field(None, ge=1, le=1024, description="Local worker processes.")
@@ -34,6 +35,7 @@ class Settings(Method):
     lease_seconds: float = Field(
         120, ge=2, le=86_400, description="How long the lock outlives a run that died elsewhere."
     )
+    performance_report: Path | None = Field(None, description="Where to write Dask's report.")
 
     @field_validator("airlines", mode="before")
     @classmethod
@@ -65,7 +67,7 @@ class Settings(Method):
 
     def deciding(self) -> dict[str, Any]:
         """The settings that decide a stratum's rows, as JSON values."""
-        return self.model_dump(mode="json", include={*Method.model_fields, "input"})
+        return self.model_dump(mode="json", include={*Method.model_fields, "input", "window"})
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **flags: Any) -> Settings:

@@ -38,7 +38,7 @@ EDGES = pa.schema([
     _column("weight", NUMBER, "nats", "What the source tells about the target, given the rest."),
     _column("p_value", NUMBER, "", "The link's significance, as the method's page defines it."),
     _column("flights", COUNT, "flights", "Direct flights from source to target."),
-    _column("effect", NUMBER, "minutes per minute", "Delay at the target per minute at the source."),
+    _column("effect", NUMBER, "minutes per minute", "Delay at the target for delay at the source."),
     _column("carried_minutes", NUMBER, "minutes",
             "Delay that aircraft on the route brought with them; null without tail numbers."),
 ])

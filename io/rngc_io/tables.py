@@ -1,7 +1,7 @@
 """Reading the published tables: OUT/<table>/month=2006-05/<run_id>.parquet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError, RunError
-from rngc_io.schemas import FORMAT_VERSION, SCHEMAS
+from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS
 from rngc_io.storage import Url, absolute, files_under, locate, reaching
 
 Run = dict[str, Any]  # a row of `runs`
@@ -47,6 +47,19 @@ def runs(out: Url) -> dict[str, Run]:
 def months(out: Url) -> list[str]:
     """The published months, oldest first."""
     return list(runs(out))
+
+
+def damaged(out: Url, published: Mapping[str, Run]) -> set[str]:
+    """The published months that have lost a table's file."""
+    fs, root = locate(out)
+    with reaching(out):
+        present = {table: table_files(fs, root, table) for table in RESULT_TABLES}
+    return {
+        month
+        for month, run in published.items()
+        for table in RESULT_TABLES
+        if table_path(root, table, month, run["run_id"]) not in present[table]
+    }
 
 
 def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.Table:

@@ -3,9 +3,10 @@
 import logging
 import signal
 import sys
+import threading
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -55,16 +56,29 @@ class Stopped(BaseException):
 
 
 def _stop(number: int, _frame: object) -> None:
-    for repeated in (signal.SIGINT, signal.SIGTERM):  # A second one would cut the clean-up short.
-        signal.signal(repeated, signal.SIG_IGN)
-    raise Stopped(signal.Signals(number).name)
+    _on_signals(signal.SIG_IGN)  # A second one would cut the clean-up short.
+    raise Stopped(signal.Signals(number))
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _stop_again(swallowed: Any) -> None:
+    """Python swallows what is raised within a `__del__`, where a signal may happen to arrive."""
+    if isinstance(swallowed.exc_value, Stopped):
+        _on_signals(_stop)
+        threading.Timer(0.01, signal.raise_signal, swallowed.exc_value.args).start()
+    else:
+        sys.__unraisablehook__(swallowed)
 
 
 def main() -> None:
     """Run the command line, and turn each kind of failure into its exit code."""
     logs.configure(logs.LogFormat.text)
-    signal.signal(signal.SIGINT, _stop)
-    signal.signal(signal.SIGTERM, _stop)
+    _on_signals(_stop)
+    sys.unraisablehook = _stop_again
     try:
         app(prog_name="rngc")
     except (InputError, SettingsError) as error:
@@ -74,7 +88,7 @@ def main() -> None:
         log.error("%s", error)
         sys.exit(1)
     except Stopped as stop:
-        log.error("Stopped by %s.", stop)
+        log.error("Stopped by %s.", stop.args[0].name)
         sys.exit(1)
     except Exception:
         log.exception("A fault in rngc ended the command.")

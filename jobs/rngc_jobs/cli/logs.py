@@ -52,12 +52,22 @@ def configure(log_format: LogFormat) -> None:
     logging.captureWarnings(True)
     for package in ("rngc_io", "rngc_jobs"):
         logging.getLogger(package).setLevel(logging.INFO)
+    # Dask narrates each connection, and logs as errors what it then raises or recovers from.
+    handler.addFilter(lambda record: not record.name.startswith(("distributed", "tornado")))
+
+
+def is_text() -> bool:
+    return not any(isinstance(each.formatter, JsonFormatter) for each in logging.root.handlers)
 
 
 def shows_bar() -> bool:
     """Whether a person is watching stderr."""
-    formatters = [handler.formatter for handler in logging.getLogger().handlers]
-    return sys.stderr.isatty() and any(isinstance(each, TextFormatter) for each in formatters)
+    return sys.stderr.isatty() and is_text()
+
+
+def say(line: str) -> None:
+    """Print a line of results, which may quote the input."""
+    print(printable(redact(line)), flush=True)
 
 
 def _switch(value: Any) -> Any:

@@ -21,29 +21,23 @@ from multiprocessing.connection import wait
 from queue import SimpleQueue
 
 LOOPBACK = "127.0.0.1"
-PRELOADED = (
-    "distributed",
-    "rngc_io.flights.reader",
-    "rngc_jobs.pipeline.targets",
-    "rngc_jobs.pipeline.reduce",
-)
+PRELOADED = ("distributed", "pandas", "rngc_jobs.pipeline.tasks")
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-    # Sampling stacks a hundred times a second costs as much as the small tasks themselves.
-    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
 }
 
 
 @contextmanager
-def local_workers() -> Iterator[Callable[[str, int], None]]:
+def local_workers(*, profiled: bool) -> Iterator[Callable[[str, int], None]]:
     """Start importing at once, and give a function that sends `count` workers to a scheduler."""
+    profiling = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": str(profiled)}
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         bufsize=0,
-        env=ENVIRONMENT | dict(os.environ),
+        env=os.environ | ENVIRONMENT | profiling,
         start_new_session=True,  # Ctrl-C is for the client, which then closes the lifeline.
     ) as parent:
 

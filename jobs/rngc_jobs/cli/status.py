@@ -1,0 +1,47 @@
+"""`rngc status`."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rngc_jobs.cli.logs import say
+
+if TYPE_CHECKING:
+    from rngc_jobs.pipeline.status import MonthStatus
+
+
+def status(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="The output of `rngc run`.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Say which months are done, partial or failed."""
+    from rngc_jobs.pipeline.status import status
+
+    found = status(folder)
+    if as_json:
+        print(json.dumps(asdict(found), indent=2))
+        return
+    for month in found.months:
+        say(f"{month.month}  {month.state:7}  {'; '.join(_facts(month))}")
+    for error in found.unreadable_files.values():
+        say(f"a file   failed   {error}")
+    if not found.months:
+        say(f"{found.out} has no months yet.")
+    if any(month.out_of_date for month in found.months):
+        say("To replace a month that is out of date, run it with --force.")
+    if found.writer:
+        say(f"A run is writing: {found.writer}.")
+
+
+def _facts(month: "MonthStatus") -> list[str]:
+    facts = [month.detail.rstrip(".")] if month.detail else []
+    if month.strata:
+        earlier = "published earlier with " if month.detail else ""
+        facts.append(f"{earlier}{month.rows_used:,} flights, {len(month.strata)} strata")
+        if not month.complete:
+            facts.append(f"incomplete, with {month.days} days")
+    if month.out_of_date:
+        facts.append(f"out of date: {'; '.join(month.out_of_date)}")
+    return facts

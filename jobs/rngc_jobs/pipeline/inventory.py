@@ -1,0 +1,90 @@
+"""Which months the input holds, and in which files."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from rngc_io.errors import InputError, RunError
+from rngc_io.flights.discover import InputFile
+from rngc_jobs.pipeline.graph import Graph
+from rngc_jobs.pipeline.ledger import Contents, Ledger
+from rngc_jobs.pipeline.progress import Progress
+from rngc_jobs.pipeline.watch import ClusterError, Job
+
+STRAY_SHARE = 0.01  # of a file's largest month; a single whole day is three times as much
+
+
+@dataclass(frozen=True)
+class Inventory:
+    files: dict[str, list[InputFile]]  # by month
+    strays: dict[str, int]  # the rows of months that are only a trace in other months' files
+    airlines: set[str]
+    errors: dict[str, Exception]  # of unreadable files, by month or, where that is unknown, URL
+
+
+def take_inventory(
+    files: Sequence[InputFile],
+    wanted: Collection[str],
+    ledger: Ledger,
+    graph: Graph,
+    progress: Progress,
+) -> Inventory:
+    """Read the files that the ledger does not know, and enter them. No `wanted` means all."""
+    # In a lake the folder tells, so other months' files need no reading.
+    relevant = [file for file in files if not (wanted and file.month) or file.month in wanted]
+    new = [file for file in relevant if not ledger.knows(file)]
+    errors: dict[str, Exception] = {}
+    pending = {file.url for file in new}
+    first_month: dict[str, str] = {}
+
+    def look_into(file: InputFile) -> Job:
+        try:
+            ledger.files[file.url] = yield graph.submit("contents", file, graph.read(file))
+        except ClusterError:
+            raise
+        except (InputError, RunError) as error:
+            for label in _likely_months(file, ledger) or [file.url]:
+                errors.setdefault(label, error)
+        else:
+            months = [m for m in _main_months(ledger.files[file.url]) if not wanted or m in wanted]
+            if months:
+                first_month[file.url] = min(months)
+        pending.remove(file.url)
+        progress.update("Reading", len(new) - len(pending), len(new), "files")
+        # The month to be computed first stays in memory. Later ones are read again in their turn.
+        earliest = min(first_month.values(), default=None)
+        graph.keep_reads(pending | {url for url, month in first_month.items() if month == earliest})
+
+    if new:
+        progress.update("Reading", 0, len(new), "files")
+        graph.drive(map(look_into, new), new, per_thread=1)
+        progress.finish("Reading")
+
+    known = {file: ledger.files[file.url] for file in relevant if ledger.knows(file)}
+    by_month: dict[str, list[InputFile]] = {
+        file.month: [] for file in set(files) - set(relevant) if file.month
+    }
+    for file, contents in known.items():
+        for month in contents.rows:
+            by_month.setdefault(month, []).append(file)
+    main = {month for contents in known.values() for month in _main_months(contents)}
+    strays = {
+        month: sum(known[file].rows[month] for file in by_month[month])
+        for month in by_month.keys() - main
+    }
+    airlines = {code for contents in known.values() for code in contents.airlines}
+    return Inventory(dict(sorted(by_month.items())), strays, airlines, errors)
+
+
+def _main_months(contents: Contents) -> list[str]:
+    largest = max(contents.rows.values(), default=0)
+    return [month for month, rows in contents.rows.items() if rows >= STRAY_SHARE * largest]
+
+
+def _likely_months(file: InputFile, ledger: Ledger) -> list[str]:
+    """The months that must wait for an unreadable file: those it held before, or its name says."""
+    if file.url in ledger.files:
+        return _main_months(ledger.files[file.url])
+    name = file.month or file.url.rpartition("/")[2]
+    match = re.search(r"(?<!\d)((?:19|20)\d\d)[-_]?(1[0-2]|0?[1-9])(?!\d)", name)
+    return [f"{match[1]}-{int(match[2]):02}"] if match else []

@@ -1,0 +1,64 @@
+"""The state of an output folder, read without taking its lock."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rngc_io import checkpoints, lock, publish, tables
+from rngc_io.errors import InputError
+from rngc_io.storage import Url, absolute, locate, reaching
+from rngc_jobs.pipeline import ledger, plan
+
+
+@dataclass(frozen=True)
+class MonthStatus:
+    month: str
+    state: Literal["done", "partial", "failed"]
+    detail: str | None  # what is missing, or the error
+    out_of_date: list[str]
+    published: bool  # A month that is partial or failed may still have its earlier result.
+    complete: bool | None = None  # From here on, as in its row of `runs`.
+    days: int | None = None
+    rows_used: int | None = None
+    strata: list[str] | None = None
+    version: str | None = None
+    run_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    out: str
+    writer: str | None  # the run that holds the lock
+    months: list[MonthStatus]
+    unreadable_files: dict[str, str]  # whose month is unknown, with their errors
+
+
+def status(out: Url) -> Status:
+    fs, root = locate(out)
+    with reaching(out):
+        if not fs.isdir(root):
+            raise InputError(f"There is no folder {absolute(out)}. Name the --out of a run.")
+        writer, published, known = lock.holder(out), tables.runs(out), ledger.load(out)
+        partial = {
+            month: f"{len(strata)} strata are finished, and the next run keeps them"
+            for month, strata in checkpoints.saved(out).items()
+        }
+        partial |= dict.fromkeys(tables.damaged(out, published), "a table's file is gone")
+        partial |= dict.fromkeys(publish.interrupted(out), "publishing is not finished")
+    unreadable = {label: error for label, error in known.failed.items() if "/" in label}
+
+    def describe(month: str) -> MonthStatus:
+        run = published.get(month)
+        out_of_date = [known.held[month]] if month in known.held else []
+        out_of_date += plan.staleness(run, known.settings) if run else []
+        columns = ("complete", "days", "rows_used", "strata", "version", "run_id")
+        return MonthStatus(
+            month,
+            "failed" if month in known.failed else "partial" if month in partial else "done",
+            known.failed.get(month) or partial.get(month),
+            out_of_date,
+            published=run is not None,
+            **{column: run[column] for column in columns} if run else {},
+        )
+
+    months = sorted({*published, *partial, *known.failed} - unreadable.keys())
+    return Status(absolute(out), writer and str(writer), list(map(describe, months)), unreadable)

@@ -1,0 +1,139 @@
+"""What the workers do. The client never imports this module, and gets only small results of it."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
+
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+from rngc_io import checkpoints, publish
+from rngc_io.flights import month as months
+from rngc_io.flights import reader
+from rngc_io.flights.discover import InputFile
+from rngc_io.flights.month import MonthFlights
+from rngc_io.schemas import RESULT_TABLES, result_schema
+from rngc_io.storage import reaching
+from rngc_jobs.pipeline import matrix, targets
+from rngc_jobs.pipeline import reduce as reduction
+from rngc_jobs.pipeline.compiling import load_kernels
+from rngc_jobs.pipeline.ledger import Contents, Survey, days_in, stamp
+from rngc_jobs.pipeline.outcome import Headline
+
+TOP_SPREADERS = 5
+
+_preparing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Search:
+    """All that a stratum's target tasks share, so that each task itself is only a number."""
+
+    stratum: matrix.Stratum
+    method: Method
+
+
+def prepare(method: Method) -> None:
+    """Make this worker ready. Tasks call it themselves, as a worker may join at any time."""
+    with _preparing:
+        _prepare(method)
+
+
+@cache
+def _prepare(method: Method) -> None:
+    steps = {targets.__file__: partial(targets.warm_up, method)}
+    load_kernels(steps | {reduction.__file__: reduction.warm_up})
+    threadpool_limits(1, "blas")  # Dask supplies the parallelism.
+
+
+def read(file: InputFile, settings: InputSettings) -> dict[str, MonthFlights]:
+    with reaching(file.url):
+        return reader.read_file(file, settings)
+
+
+def contents(file: InputFile, flights: Mapping[str, MonthFlights]) -> Contents:
+    airlines = {code for each in flights.values() for code in _airlines(each.table)}
+    rows = {month: each.account.rows_read for month, each in flights.items()}
+    return Contents(stamp=stamp(file), rows=rows, airlines=sorted(airlines))
+
+
+def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:
+    flights = months.merge([each[month] for each in files])
+    months.check(month, flights)
+    return flights
+
+
+def survey(month: str, flights: MonthFlights) -> Survey:
+    # A lake's folder may hold a few flights that are dated just outside its month.
+    days = sum(str(day).startswith(month) for day in pc.unique(flights.table["flight_date"]))
+    return Survey(
+        fingerprint=months.fingerprint(flights.table),
+        account=flights.account,
+        days=days,
+        complete=days >= days_in(month),
+        airlines=_airlines(flights.table),
+    )
+
+
+def build(window: Sequence[MonthFlights], month: str, name: str, method: Method) -> Search:
+    return Search(matrix.build_stratum(_table(window), month, name, method), method)
+
+
+def nodes(search: Search) -> list[int]:
+    return search.stratum.nodes.tolist()
+
+
+def target(search: Search, column: int) -> targets.TargetResult:
+    prepare(search.method)
+    return targets.search_target(search.stratum, column, search.method)
+
+
+def reduce(
+    window: Sequence[MonthFlights],
+    search: Search,
+    results: Sequence[targets.TargetResult],
+    settings: InputSettings,
+) -> bytes:
+    prepare(search.method)
+    return checkpoints.pack(
+        reduction.reduce_stratum(_table(window), search.stratum, results, search.method, settings)
+    )
+
+
+def encode(
+    strata: Sequence[bytes], run: dict[str, Any], run_id: str
+) -> tuple[dict[str, bytes], Headline]:
+    """A month's five files, from its strata with `all` first."""
+    parts = [checkpoints.unpack(stratum) for stratum in strata]
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
+    tables["runs"] = pa.Table.from_pylist([run], result_schema("runs"))
+    return publish.encode(tables, run_id), _headline(parts[0], tables["metrics"])
+
+
+def _headline(whole: Mapping[str, pa.Table], metrics: pa.Table) -> Headline:
+    system, *airlines = metrics.to_pylist()
+    ranking = whole["airports"].filter(pc.field("out_degree") > 0)
+    ranking = ranking.sort_by([("reach_minutes", "descending"), ("out_degree", "descending")])
+    return Headline(
+        nodes=system["nodes"],
+        links=system["links"],
+        control_links=system["control_links"],
+        spreaders=ranking["airport"][:TOP_SPREADERS].to_pylist(),
+        airlines=len(airlines),
+        airline_links=sum(airline["links"] for airline in airlines),
+        airline_control_links=sum(airline["control_links"] for airline in airlines),
+    )
+
+
+def _airlines(flights: pa.Table) -> dict[str, int]:
+    counts = pc.value_counts(flights["airline"]).to_pylist()
+    return {count["values"]: count["counts"] for count in counts if count["values"]}
+
+
+def _table(window: Sequence[MonthFlights]) -> pa.Table:
+    return pa.concat_tables(month.table for month in window)
