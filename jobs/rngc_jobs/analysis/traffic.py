@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from rngc_jobs.pipeline.matrix import MICROSECONDS_PER_MINUTE
 
 QUICK_TURN_MINUTES = 30
+_MINUTES_PER_TAIL = 1e9  # More than the span of any month's times.
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,17 @@ def carried_minutes(legs: Legs) -> np.ndarray:
     That is the inbound delay which the turn's slack could not absorb, and no more than the flight
     left and arrived late. It is NaN without a tail.
     """
-    flown = np.flatnonzero((legs.tail >= 0) & ~np.isnan(legs.arrival_delay))
-    landed = (legs.arrival + legs.arrival_delay)[flown]
-    flown = flown[np.argsort(legs.tail[flown] * (np.ptp(landed) + 1 if len(flown) else 0) + landed)]
+    landed, left = legs.arrival + legs.arrival_delay, legs.departure + legs.departure_delay
+    flown = np.flatnonzero((legs.tail >= 0) & ~np.isnan(landed))
+    # By tail, then landing. One key sorts four times faster than two.
+    order = legs.tail * _MINUTES_PER_TAIL + landed
+    flown = flown[np.argsort(order[flown])]
+    tied = np.diff(order[flown], prepend=np.nan, append=np.nan) == 0
+    flown = flown[~(tied[:-1] | tied[1:])]  # No aircraft lands twice at once.
     inbound, outbound = flown[:-1], flown[1:]
     turned = legs.tail[inbound] == legs.tail[outbound]
     turned &= legs.destination[inbound] == legs.origin[outbound]
+    turned &= ~(left[outbound] < landed[inbound])  # A placeholder tail is in two places at once.
     slack = np.maximum(legs.departure[outbound] - legs.arrival[inbound] - QUICK_TURN_MINUTES, 0)
     late = np.fmin(legs.departure_delay, legs.arrival_delay)[outbound]
     carried = np.where(legs.tail >= 0, 0.0, np.nan)

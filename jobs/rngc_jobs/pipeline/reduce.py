@@ -51,7 +51,7 @@ def reduce_stratum(
 
     edges = _edges(stratum, network, legs) | {"effect": in_minutes.effect}
     airports = _airports(stratum, network, legs, method.min_hours)
-    airports |= _places(stratum.airports, input_settings)
+    airports |= describe(stratum.airports, input_settings)
     airports["community"] = _for_nodes(stratum, shape.community)
     airports["reach_minutes"] = _for_nodes(stratum, in_minutes.reach_minutes[stratum.nodes])
     figures = {
@@ -139,11 +139,6 @@ def _for_nodes(stratum: Stratum, values: np.ndarray) -> np.ndarray:
     column = np.full(len(stratum.airports), np.nan)
     column[stratum.nodes] = values
     return column
-
-
-def _places(codes: tuple[str, ...], input_settings: InputSettings) -> dict[str, Any]:
-    places = describe(codes, input_settings)
-    return {name: places[name] for name in ("name", "latitude", "longitude")}
 
 
 def _exponents(stratum: Stratum, rng: np.random.Generator) -> dict[str, float]:

@@ -1,0 +1,84 @@
+"""Outputs whose links are planted and not searched for, so that tests know them in advance."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+from rngc_io.publish import encode
+from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
+from rngc_io.tables import table_path
+from rngc_jobs.pipeline.matrix import build_stratum
+from rngc_jobs.pipeline.reduce import reduce_stratum
+from rngc_jobs.pipeline.targets import Link, TargetResult
+from rngc_jobs.simulate.flights import System, routes, simulate
+
+METHOD = Method(random_networks=20)
+SYSTEM = System(airports=14, airlines=2)
+
+
+def reduce(flights, month, links, stratum="all", control=(), method=METHOD, settings=None):
+    """The tables of one stratum. `links` maps (source, target) to lags."""
+    matrix = build_stratum(flights, month, stratum, method)
+    nodes = {matrix.airports[column]: int(column) for column in matrix.nodes}
+    results = [
+        TargetResult(
+            column,
+            tuple(
+                Link(nodes[s], lags[0], lags, 1 / (3 + i), 0.04 / (1 + i))
+                for i, ((s, t), lags) in enumerate(links.items())
+                if t == code and s in nodes
+            ),
+            tuple(nodes[s] for s, t in control if t == code and s in nodes),
+            None,
+        )
+        for code, column in nodes.items()
+    ]
+    return reduce_stratum(flights, matrix, results, method, settings or InputSettings())
+
+
+def publish(out, flights, month, links, airlines=True, settings=None, **run):
+    strata = ["all", *sorted(pc.unique(flights["airline"]).to_pylist() if airlines else [])]
+    control = list(links)[:1]
+    parts = [reduce(flights, month, links, name, control, settings=settings) for name in strata]
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
+    row = {
+        "format_version": FORMAT_VERSION,
+        "settings": METHOD.model_dump_json(),
+        "rows_read": len(flights) + 7,
+        "rows_used": len(flights),
+        "rows_dropped": [("duplicate", 7)],
+        "days": 30,
+        "complete": True,
+    }
+    tables["runs"] = pa.Table.from_pylist([row | run], RUNS.remove(0))
+    for name, content in encode(tables, f"run-{month}").items():
+        path = Path(table_path(str(out), name, month, f"run-{month}"))
+        path.parent.mkdir(parents=True)
+        path.write_bytes(content)
+    return str(out)
+
+
+def simulated(month="2024-04", system=SYSTEM):
+    """A month's flights, and its true links."""
+    links = {route: (2,) for route, true in routes(system, month, 0).items() if true}
+    return simulate(system, month, 0), links
+
+
+def renamed(flights, links, names):
+    """The same with other codes for some airports and airlines."""
+    for column in ("airline", "origin", "destination"):
+        values = pa.array([names.get(code, code) for code in flights[column].to_pylist()])
+        flights = flights.set_column(flights.schema.get_field_index(column), column, values)
+    return flights, {(names.get(s, s), names.get(t, t)): v for (s, t), v in links.items()}
+
+
+def three_months(out):
+    """April has every link; May lacks the first two; June, run without airlines, the second."""
+    for month, missing in (("2024-04", []), ("2024-05", [0, 1]), ("2024-06", [1])):
+        flights, links = simulated(month)
+        kept = {route: links[route] for i, route in enumerate(links) if i not in missing}
+        publish(out, flights, month, kept, airlines=month != "2024-06")
+    return str(out)
