@@ -51,7 +51,9 @@ def reduce_stratum(
 
     edges = _edges(stratum, network, legs) | {"effect": in_minutes.effect}
     airports = _airports(stratum, network, legs, method.min_hours)
-    airports |= describe(stratum.airports, input_settings)
+    known = describe(stratum.airports, input_settings)
+    for column in ("name", "latitude", "longitude"):
+        airports[column] = [getattr(known[code], column) for code in stratum.airports]
     airports["community"] = _for_nodes(stratum, shape.community)
     airports["reach_minutes"] = _for_nodes(stratum, in_minutes.reach_minutes[stratum.nodes])
     figures = {
