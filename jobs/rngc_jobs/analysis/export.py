@@ -1,0 +1,98 @@
+"""One network as a file for Gephi (GraphML), QGIS (GeoJSON) or a spreadsheet (CSV)."""
+
+import csv
+import io
+import json
+import re
+from pathlib import PurePath
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from rngc_io.errors import InputError
+from rngc_jobs.analysis.published import Network, records
+
+Row = dict[str, Any]
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# A spreadsheet runs the first kind as a formula, and turns the second, such as 1E5, into a number.
+_NOT_PLAIN_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|\s*[\d.]+([eE][+-]?\d+)?\s*$")
+
+
+def encode(network: Network, name: str, airports: bool = False) -> bytes:
+    """The content for a file called `name`. A CSV file holds the links, or else the airports."""
+    match PurePath(name).suffix.lower():
+        case ".graphml":
+            return _graphml(network)
+        case ".geojson":
+            return _geojson(network)
+        case ".csv":
+            return _csv(network.airports if airports else _named_links(network))
+    raise InputError(f"Cannot tell the format of {name}. End it in .graphml, .geojson or .csv.")
+
+
+def _named_links(network: Network) -> pd.DataFrame:
+    names = network.airports.set_index("airport")["name"]
+    links = network.links
+    return links.assign(
+        lags=[", ".join(f"{lag} h" for lag in lags) for lags in links["lags"]],
+        source_name=links["source"].map(names),
+        target_name=links["target"].map(names),
+    )
+
+
+def _graphml(network: Network) -> bytes:
+    def attributes(row: Row) -> Row:  # GraphML has no null.
+        return {
+            key: _NOT_XML.sub(lambda m: ascii(m[0])[1:-1], value) if type(value) is str else value
+            for key, value in row.items()
+            if value is not None
+        }
+
+    graph = nx.DiGraph(**attributes(network.metrics))
+    for row in map(attributes, records(network.airports.dropna(subset="out_degree"))):
+        graph.add_node(row["airport"], label=row["airport"], **row)
+    for row in map(attributes, records(_named_links(network))):
+        graph.add_edge(row.pop("source"), row.pop("target"), **row)
+    content = io.BytesIO()
+    nx.write_graphml(graph, content)
+    return content.getvalue()
+
+
+def _geojson(network: Network) -> bytes:
+    """RFC 7946. A feature whose place is unknown has a null geometry."""
+    placed = records(network.airports.dropna(subset=["longitude", "latitude"]))
+    place = {row["airport"]: [row["longitude"], row["latitude"]] for row in placed}
+
+    def feature(kind: str, row: Row, *codes: str) -> Row:
+        geometry = _geometry(*map(place.get, codes)) if set(codes) <= place.keys() else None
+        return {"type": "Feature", "geometry": geometry, "properties": {"kind": kind, **row}}
+
+    features = [feature("airport", row, row["airport"]) for row in records(network.airports)]
+    for row in records(_named_links(network)):
+        features.append(feature("link", row, row["source"], row["target"]))
+    return json.dumps({"type": "FeatureCollection", "features": features}).encode()
+
+
+def _geometry(start: Any, end: Any = None) -> Row:
+    """A point, or the short line to `end`, cut where it crosses the antimeridian."""
+    if end is None:
+        return {"type": "Point", "coordinates": start}
+    parts = [[start, end]]
+    if 180 < (span := abs(end[0] - start[0])) < 360:
+        edge = 180 if start[0] > 0 else -180
+        latitude = start[1] + (end[1] - start[1]) * abs(edge - start[0]) / (360 - span)
+        parts = [[start, [edge, latitude]], [[-edge, latitude], end]]
+    return {"type": "MultiLineString", "coordinates": parts}
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    def cell(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and _NOT_PLAIN_TEXT.match(value) else value
+
+    content = io.StringIO()
+    writer = csv.writer(content, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(frame.columns)
+    writer.writerows(map(cell, row.values()) for row in records(frame))
+    return content.getvalue().encode("utf-8-sig")  # Excel takes the mark to mean UTF-8.

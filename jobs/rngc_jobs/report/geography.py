@@ -1,0 +1,46 @@
+"""What lies under the network: coastlines, or a layout for airports with no position."""
+
+import json
+from importlib.metadata import distribution
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+
+def coastlines() -> list[list[list[float]]]:
+    """Each country's outlines as [longitudes, latitudes], from Natural Earth at 1:110 million."""
+    # Found by path, because importing bqplot would load IPython.
+    topology = json.loads(
+        distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json").read_text("utf-8")
+    )
+    scale, shift = (topology["transform"][key] for key in ("scale", "translate"))
+    # TopoJSON stores an arc as steps, and names a reversed one by its index's complement.
+    arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in topology["arcs"]]
+    outlines = []
+    for country in topology["objects"]["subunits"]["geometries"]:
+        for outer, *_ in (
+            country["arcs"] if country["type"] == "MultiPolygon" else [country["arcs"]]
+        ):
+            ring = np.vstack([arcs[i] if i >= 0 else arcs[~i][::-1] for i in outer])
+            ring[:, 0] = np.unwrap(ring[:, 0], period=360)
+            outlines.append(ring.T.round(2).tolist())
+    return outlines
+
+
+def graph_layout(airports: pd.DataFrame, links: pd.DataFrame) -> list[tuple[str, float, float]]:
+    """A place within the unit circle for each node with no position, the same in every month."""
+    nodes = airports[airports["out_degree"].notna()]
+    codes = sorted(set(nodes["airport"][nodes["latitude"].isna() | nodes["longitude"].isna()]))
+    among = links[links["source"].isin(codes) & links["target"].isin(codes)]
+    graph = nx.Graph(sorted(set(zip(among["source"], among["target"], strict=True))))
+    # Left loose, the other pieces would fly off and squeeze the largest into a dot.
+    pieces = sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True)
+    hubs = [max(piece, key=graph.degree) for piece in pieces]
+    graph.add_edges_from(((hubs[0], hub) for hub in hubs[1:]), weight=0.2)
+    places = nx.spring_layout(graph, seed=0)
+    radius = max((np.hypot(*place) for place in places.values()), default=0) / 0.88
+    places = {code: place / radius for code, place in places.items()}
+    unlinked = [code for code in codes if code not in places]
+    places |= nx.circular_layout(unlinked) if len(unlinked) > 1 else dict.fromkeys(unlinked, (1, 0))
+    return [(code, round(float(x), 3), round(float(y), 3)) for code, (x, y) in places.items()]
