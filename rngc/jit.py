@@ -1,25 +1,32 @@
 """Numba's options, set once."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numba
 
+_compile = partial(numba.njit, nogil=True, error_model="numpy")
 
-def kernel(function: Callable[..., Any]) -> Any:
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use: serial, free of the GIL, and cached on disk where a folder allows.
 
     The cache notices edits to the kernel's own file only, so a kernel calls no kernel of
     another file.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
+    compiled = _compile(**options)(function)
+    with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
         compiled.enable_caching()
-    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return compiled
     return compiled
+
+
+def summing_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel whose sums may be taken in any order, so that they are vectorised."""
+    return kernel(function, fastmath={"reassoc", "nsz"})
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel, compiled into its caller."""
-    return numba.njit(nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)
+    return _compile(forceinline=True, _nrt=False)(function)

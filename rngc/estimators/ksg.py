@@ -7,6 +7,8 @@ from rngc.estimators import ksg_kernel
 from rngc.estimators.lanes import BLOCK_BYTES
 
 TIE_SAMPLE = 48  # rows of each candidate that are searched for ties
+GRID = 32_000
+LONGEST_PART = 1024
 JITTER = 1e-4  # of a tied variable's standard deviation
 
 
@@ -44,7 +46,7 @@ def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
         raise ValueError("values must be finite; use NaN for a gap")
     if whole.all():
         (x, centres), (space, middle) = _untied(x, TIE_SAMPLE, 0), _untied(space, len(x), 1)
-        return estimate(x, space - middle, k, np.float32, centres)
+        return _estimate(x, space - middle, k, np.float32, centres)
     estimates = np.empty(x.shape[1])
     estimates[whole] = _with_gaps(x[:, whole], space, k)
     for column in np.flatnonzero(~whole):
@@ -64,7 +66,24 @@ def _untied(values: np.ndarray, sample: int, seed: int) -> tuple[np.ndarray, np.
     return values, ordered[:, ordered.shape[1] // 2].copy()
 
 
-def estimate(
+def ksg_cmi(
+    x: np.ndarray, y: np.ndarray, conditions: np.ndarray, k: int, rng: np.random.Generator
+) -> np.ndarray:
+    """I(x; y | conditions) for the search: variables are rows, with values from 0 to 1.
+
+    They go on a grid of int16, which doubles the lanes, and jitter breaks their ties. A long
+    series is dealt into parts whose estimates are averaged, so that time is linear in its length.
+    """
+    n = len(y)
+    jitter = rng.random((len(conditions) + 2, n), np.float32) * (GRID / 1000)
+    space = (np.vstack([conditions, y]) * GRID + jitter[1:]).round().T
+    grid = (x * GRID + jitter[0]).astype(np.int16).T
+    parts = np.array_split(rng.permutation(n), -(-n // LONGEST_PART))
+    centres = np.zeros(len(x), np.int16)
+    return np.mean([_estimate(grid[p], space[p], k, np.int16, centres) for p in parts], axis=0)
+
+
+def _estimate(
     x: np.ndarray, space: np.ndarray, k: int, lane: type, centres: np.ndarray
 ) -> np.ndarray:
     """I(x; y | z) for each column of `x`, where `space` holds z and then y, free of ties."""

@@ -70,7 +70,9 @@ def _list_neighbours(
     gaps[point - low] = np.inf
     count = 0
     for which in (CONDITION, JOINT):
-        for row in range(len(space) - 1) if which == CONDITION else range(len(space) - 1, len(space)):
+        for row in (
+            range(len(space) - 1) if which == CONDITION else range(len(space) - 1, len(space))
+        ):
             values, centre = space[row, low:high], space[row, point]
             for j in range(len(gaps)):
                 gaps[j] = max(gaps[j], abs(values[j] - centre))

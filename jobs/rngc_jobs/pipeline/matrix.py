@@ -1,14 +1,16 @@
 """The hourly delay matrix of a stratum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rngc.scores import Scores, score
 from rngc_configs.method import Method
 
 ALL = "all"
+CONVEXITY = 0.25
 HOURS_PER_DAY = 24
 MICROSECONDS_PER_MINUTE = 60_000_000
 
@@ -39,6 +41,8 @@ class Stratum:
     source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
     nodes: np.ndarray  # the columns with enough observed hours
     arrivals: Arrivals
+    scores: Scores  # of `delay`
+    drivers: Scores  # of `source_delay`
 
 
 def select(flights: pa.Table, stratum: str) -> pa.Table:
@@ -78,7 +82,21 @@ def build_stratum(flights: pa.Table, month: str, name: str, method: Method) -> S
     )
     nodes = np.flatnonzero((counts > 0).sum(axis=0) >= method.min_hours)
     airports = tuple(codes.to_pylist())
-    return Stratum(month, name, airports, start, delay, counts, source_delay, nodes, arrivals)
+    scores = score(delay, HOURS_PER_DAY)
+    drivers = _convex(scores if source_delay is delay else score(source_delay, HOURS_PER_DAY))
+    return Stratum(
+        month, name, airports, start, delay, counts, source_delay, nodes, arrivals, scores, drivers
+    )
+
+
+def _convex(scores: Scores) -> Scores:
+    """Buffers absorb a small delay and pass on a large one, so a source counts more than
+    linearly. A gap stays at 0, which is still the mean."""
+    squares = scores.gaussian**2
+    known = ~np.isnan(scores.raw)
+    mean = squares.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
+    bent = (scores.gaussian + CONVEXITY * (squares - mean) * known).astype(np.float32)
+    return replace(scores, gaussian=bent, smooth=bent)
 
 
 def _hour_axis(flights: pa.Table) -> tuple[np.datetime64, int]:

@@ -1,24 +1,72 @@
 """The task that explains one airport's delay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 
-@dataclass(frozen=True)
-class Link:
-    """A source that drives the target. `source` is a column of the stratum's matrix."""
+import rngc.search.presets
+from rngc.scores import score
+from rngc.search.candidates import Exposure
+from rngc.search.embedding import Link
+from rngc.search.problem import Problem
+from rngc.seeding import generator
+from rngc_configs.method import Method
+from rngc_jobs.pipeline.matrix import HOURS_PER_DAY, Stratum
 
-    source: int
-    lag: int
-    lags: tuple[int, ...]
-    weight: float
-    p_value: float
+# The minutes before a flight's departure in which its origin's delay can reach it: the usual time
+# since its aircraft came in, or for departure delay the departure itself.
+WINDOW_MINUTES = {"arrival": (25, 90), "departure": (-1, 30)}
 
 
 @dataclass(frozen=True)
 class TargetResult:
-    """What the search and its control found for the column `target`."""
+    """What the search and its control found. Airports are columns of the stratum's matrix."""
 
     target: int
     links: tuple[Link, ...]
-    control_sources: tuple[int, ...]  # the sources of the links that the control found
+    control_sources: tuple[int, ...]
     skip_reason: str | None
+
+
+def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult:
+    """Search for the sources of one node, and again with every source shifted by whole days."""
+    problem = pose(stratum, target, method)
+    if problem.skip_reason:
+        return TargetResult(target, (), (), problem.skip_reason)
+    search = rngc.search.presets.PRESETS[method.preset]
+    rng = generator(method.seed, stratum.month, stratum.name, stratum.airports[target])
+    links = search(problem, method.alpha, rng)
+    control = search(replace(problem, shift=rng.choice(problem.shifts)), method.alpha, rng)
+    return TargetResult(target, tuple(links), tuple(link.source for link in control), None)
+
+
+def pose(stratum: Stratum, target: int, method: Method) -> Problem:
+    """One airport as a problem for the search."""
+    exposure = _exposure(stratum, target, method)
+    return Problem(stratum.scores, stratum.drivers, target, stratum.nodes, method.max_lag, exposure)
+
+
+def warm_up(method: Method) -> None:
+    """Compile the kernels of the search, or load them from the cache."""
+    series = generator(0).normal(size=(200, 2))
+    series[1:, 1] = series[:-1, 0] ** 2
+    scores, steps = score(series, None), np.arange(200)
+    exposure = Exposure(0 * steps, steps, 0 * steps + 1, np.ones(200))
+    problem = Problem(scores, scores, 1, np.arange(2), 1, exposure)
+    rngc.search.presets.PRESETS[method.preset](problem, method.alpha, generator(0))
+
+
+def _exposure(stratum: Stratum, target: int, method: Method) -> Exposure:
+    """For each flight into the target, the hours at its origin that overlap its window."""
+    arrivals, into = stratum.arrivals, stratum.arrivals.into(target)
+    departure, step = arrivals.departure_minute[into], arrivals.arrival_minute[into] // 60
+    nearest, farthest = WINDOW_MINUTES[method.source]
+    hour = (departure - farthest) // 60 + np.arange(-(-(farthest - nearest) // 60) + 1)[:, None]
+    minutes = np.minimum(60 * hour + 60, departure - nearest) - np.maximum(
+        60 * hour, departure - farthest
+    )
+    lag = step - hour
+    _, flight = kept = np.nonzero((minutes > 0) & (lag >= 1) & (lag <= method.max_lag))
+    share = minutes[kept] / (farthest - nearest) / stratum.flights[step[flight], target]
+    origin = arrivals.origin[into]
+    return Exposure(origin[flight].astype(int), step[flight].astype(int), lag[kept], share)

@@ -1,0 +1,31 @@
+"""Gaussian-copula CMI. The variables are Gaussian scores, and each is a row."""
+
+import numpy as np
+
+EXPLAINED = 1e-5  # a variable with less than this share of its variance left adds nothing
+
+
+def basis(conditions: np.ndarray) -> np.ndarray:
+    """Orthonormal rows that span a constant and the conditions, which may be collinear."""
+    rows = np.vstack([np.ones(conditions.shape[1]), conditions])
+    variances, axes = np.linalg.eigh(rows @ rows.T)
+    kept = variances > 1e-10 * variances[-1]
+    return (axes[:, kept] / np.sqrt(variances[kept])).T @ rows
+
+
+def partial_correlations(x: np.ndarray, y: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """Of each row of `x` with `y`, given a `basis`: one projection and one matrix product."""
+    residual = y - (span @ y) @ span
+    left = residual @ residual
+    if left <= 1e-12 * (y @ y):
+        return np.zeros(len(x))
+    products = x @ np.vstack([residual / np.sqrt(left), span]).astype(x.dtype).T
+    whole = np.vecdot(x, x)
+    free = whole - np.vecdot(products[:, 1:], products[:, 1:])
+    free = np.where(free > EXPLAINED * whole, free, np.inf)
+    return np.clip(products[:, 0] / np.sqrt(free, dtype=float), -1 + 1e-7, 1 - 1e-7)
+
+
+def gaussian_cmi(x: np.ndarray, y: np.ndarray, conditions: np.ndarray) -> np.ndarray:
+    """I(x; y | conditions) in nats for each row of `x`."""
+    return -0.5 * np.log1p(-(partial_correlations(x, y, basis(conditions)) ** 2))

@@ -1,0 +1,107 @@
+"""The directed network of any table of time series."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from rngc.scores import score
+from rngc.search.presets import PRESETS
+from rngc.search.problem import Problem
+from rngc.seeding import generator
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True)
+class Network:
+    """Who drives whom."""
+
+    nodes: tuple[Hashable, ...]
+    edges: pd.DataFrame  # source, target, lag, lags, weight (nats), p_value
+    skipped: dict[Hashable, str]  # the series that were not searched, and why
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """Every series as a node, and each link with the other columns as its attributes."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.nodes)
+        for edge in self.edges.to_dict("records"):
+            graph.add_edge(edge.pop("source"), edge.pop("target"), **edge)
+        return graph
+
+
+def infer(
+    series: pd.DataFrame | ArrayLike,
+    preset: str = "default",
+    max_lag: int = 6,
+    alpha: float = 0.05,
+    period: int | None = None,
+    seed: int = 0,
+) -> Network:
+    """Find which series drive which. Rows are evenly spaced time steps, and NaN is a gap.
+
+    `period` is the length of a rhythm that the series share, such as 24. With the default preset,
+    a series that nothing drives gets a link with probability at most `alpha`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> wind = rng.normal(size=500)
+    >>> delay = np.roll(wind, 2) ** 2 + rng.normal(size=500)
+    >>> infer(pd.DataFrame({"wind": wind, "delay": delay})).edges[["source", "target", "lag"]]
+      source target  lag
+    0   wind  delay    2
+    """
+    _check_settings(preset, max_lag, alpha, period)
+    names, values = _columns(series)
+    scores = score(values, period if period != 1 else None)
+    everyone = np.arange(len(names))
+    reasons = [Problem(scores, scores, t, everyone, max_lag).skip_reason for t in everyone]
+    for copy in np.flatnonzero(scores.original != everyone):
+        reasons[copy] = reasons[copy] or f"a duplicate of {names[scores.original[copy]]}"
+    searched = np.flatnonzero([reason is None for reason in reasons])
+    rows = []
+    with threadpool_limits(1):  # The matrices are small, and threads would reorder their sums.
+        for target in searched:
+            problem = Problem(scores, scores, target, searched, max_lag)
+            for link in PRESETS[preset](problem, alpha, generator(seed, names[target])):
+                ends = names[link.source], names[target]
+                rows.append((*ends, link.lag, list(link.lags), link.weight, link.p_value))
+    edges = pd.DataFrame(rows, columns=["source", "target", "lag", "lags", "weight", "p_value"])
+    edges = edges.astype({"lag": int, "weight": float, "p_value": float})
+    return Network(names, edges, {n: r for n, r in zip(names, reasons, strict=True) if r})
+
+
+def _check_settings(preset: str, max_lag: int, alpha: float, period: int | None) -> None:
+    if preset not in PRESETS:
+        raise ValueError(f"preset is {preset!r}, but must be one of {', '.join(PRESETS)}")
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha is {alpha}, but must lie between 0 and 1")
+    for name, steps in (("max_lag", max_lag), ("period", 1 if period is None else period)):
+        if not isinstance(steps, Integral) or steps < 1:
+            raise ValueError(f"{name} is {steps}, but must be a whole number of steps, at least 1")
+
+
+def _columns(series: pd.DataFrame | ArrayLike) -> tuple[tuple[Hashable, ...], np.ndarray]:
+    if np.ndim(series) != 2 or not np.size(series):
+        raise ValueError(
+            "series must be a table with a row for each step and a column for each series"
+        )
+    table = pd.DataFrame(series)
+    if table.columns.has_duplicates:
+        raise ValueError(f"two series are named {table.columns[table.columns.duplicated()][0]!r}")
+    for name, column in table.items():
+        if column.notna().any() and not pd.api.types.is_numeric_dtype(column.infer_objects()):
+            raise ValueError(f"the series {name!r} is not numeric")
+    values = table.astype("float64").to_numpy()
+    if (infinite := np.isinf(values).any(axis=0)).any():
+        raise ValueError(
+            f"the series {table.columns[infinite][0]!r} is infinite; use NaN for a gap"
+        )
+    return tuple(table.columns), values

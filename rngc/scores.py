@@ -1,0 +1,65 @@
+"""Series on the common scales that the search works in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+CLIP = 4  # standard deviations
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each array is series × steps. A gap is 0, the neutral value, in both scales."""
+
+    raw: np.ndarray  # as given, with NaN for a gap
+    gaussian: np.ndarray  # Gaussian scores of the ranks, within each phase of the period
+    smooth: np.ndarray  # standardised without ranking, which would roughen a smooth dynamic
+    original: np.ndarray  # for each series, the first one with the same scores
+    period: int | None
+
+    @property
+    def informative(self) -> np.ndarray:
+        """Which series may be sources: those that vary and repeat no earlier one."""
+        return self.gaussian.any(axis=1) & (self.original == np.arange(len(self.original)))
+
+
+def score(series: np.ndarray, period: int | None) -> Scores:
+    """Scale the columns of `series`. Ranking within a phase takes out a shared rhythm."""
+    raw = np.ascontiguousarray(series.T, float)
+    gaussian = np.empty(raw.shape, np.float32)
+    for phase in range(period or 1):
+        gaussian[:, phase::period] = ndtri(ranks(raw[:, phase::period]))
+    first: dict[bytes, int] = {}
+    original = np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(gaussian)])
+    return Scores(raw, gaussian, gaussian if period else _standardised(raw), original, period)
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Each value's place in its row, between 0 and 1. Ties share theirs, and NaN gets ½."""
+    order = np.argsort(values)
+    ordered = np.take_along_axis(values, order, -1)
+    edge = np.ones((*values.shape[:-1], values.shape[-1] + 1), bool)
+    edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
+    place = np.arange(values.shape[-1])
+    first = np.maximum.accumulate(place * edge[..., :-1], -1)
+    last = np.minimum.accumulate(np.where(edge[..., 1:], place, len(place))[..., ::-1], -1)[
+        ..., ::-1
+    ]
+    known = ~np.isnan(ordered)
+    shares = np.where(known, (first + last + 2) / (2 * known.sum(-1, keepdims=True) + 2), 0.5)
+    result = np.empty(values.shape)
+    np.put_along_axis(result, order, shares, -1)
+    return result
+
+
+def _standardised(raw: np.ndarray) -> np.ndarray:
+    """By quantiles, and clipped, so that no outlier sets the scale."""
+    scaled = np.zeros(raw.shape, np.float32)
+    for row, values in zip(scaled, raw, strict=True):
+        known = ~np.isnan(values)
+        if known.any():
+            low, middle, high = np.quantile(values[known], [0.1, 0.5, 0.9])
+            spread = (high - low) / (2 * ndtri(0.9)) or values[known].std() or 1
+            row[known] = np.clip((values[known] - middle) / spread, -CLIP, CLIP)
+    return scaled

@@ -1,0 +1,1 @@
+"""The search for the sources of one target, and its presets."""

@@ -1,0 +1,42 @@
+"""The default search: both estimators under one error rate."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rngc.estimators.gaussian import basis
+from rngc.search.embedding import Link, Scorer, grow, prune, weigh
+from rngc.search.linear import Linear
+from rngc.search.nonlinear import Nonlinear, is_hinted
+from rngc.search.problem import Problem
+
+LINEAR_SHARE = 0.9  # of α
+ROWS_PER_MEMBER = 10
+LONGEST_NONLINEAR = 10
+NONLINEAR_MARGIN = 0.02  # nats
+
+
+def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Link]:
+    """Search with the Gaussian estimator. If what it leaves unexplained has structure, search
+    with KSG as well, and take that embedding if it predicts unseen steps clearly better."""
+    longest = len(problem.steps) // ROWS_PER_MEMBER
+    linear = Linear(problem, alpha * LINEAR_SHARE, rng)
+    members = prune(problem, linear, grow(linear, longest), linear.alpha)
+    span = basis(linear.conditions(tuple(members)))
+    if is_hinted(linear.x, linear.y - (span @ linear.y) @ span):
+        STAT["hint"] += 1
+        nonlinear = Nonlinear(problem, linear.x, rng)
+        grown = grow(nonlinear, min(longest, LONGEST_NONLINEAR))
+        rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE))
+        plane, surface = nonlinear.linear_errors(tuple(members)), nonlinear.errors(tuple(rivals))
+        if np.log(plane.std() / surface.std()) > NONLINEAR_MARGIN:
+            STAT["took"] += 1
+            return _links(problem, nonlinear, rivals, 1 - LINEAR_SHARE)
+    return _links(problem, linear, members, LINEAR_SHARE)
+
+
+def _links(problem: Problem, scorer: Scorer, members: dict[int, float], share: float) -> list[Link]:
+    return [replace(link, p_value=link.p_value / share) for link in weigh(problem, scorer, members)]
+
+
+STAT = dict(hint=0, took=0)

@@ -1,0 +1,140 @@
+"""The KSG estimator at work, on what a smooth surface leaves unexplained.
+
+I(Y; W | V) equals I(Y − f(V); W | V) for any f. With f the surface fitted to V, the residual no
+longer follows V, so a candidate gains nothing from merely resembling V: that is KSG's chief bias.
+"""
+
+import numpy as np
+from scipy.special import chdtri, stdtr
+
+from rngc.estimators import surface
+from rngc.estimators.ksg import ksg_cmi
+from rngc.scores import ranks
+from rngc.search.embedding import ALL_ROWS, Embedding
+from rngc.search.kernels import BIN_EDGES, binned_variance
+from rngc.search.linear import t_statistics
+from rngc.search.problem import Problem
+
+NEIGHBOURS = 8
+SURROGATES = 64
+SHORTLIST = 96  # the most candidates that KSG scores in one step
+NOMINEES = 4  # from each estimator
+CHANCE_NOMINEES = 0.5  # expected in one step. Growing is lenient, as pruning is strict.
+LEAST_GAIN = 2  # standard errors by which a link must improve the prediction of unseen steps
+NOISE_FLOOR = 0.01  # of the target's spread: anything finer is the surface's own error
+HINT_RATE = 0.02
+
+
+def hint(x: np.ndarray, residual: np.ndarray) -> np.ndarray:
+    """A quick χ² score, for each row of `x`, of its effect on the residual's level or spread."""
+    parts = [part - part.mean() for part in (residual, np.abs(residual))]
+    scaled = [(part / max(part.std(), 1e-30)).astype(np.float32) for part in parts]
+    return np.maximum(*(binned_variance(x, part) for part in scaled))
+
+
+def is_hinted(x: np.ndarray, residual: np.ndarray) -> bool:
+    """Whether a residual shows structure in any candidate, beyond chance."""
+    return hint(x, residual).max() > chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x)))
+
+
+class Nonlinear:
+    """Both estimators nominate, and the nominee that best predicts unseen steps wins."""
+
+    def __init__(self, problem: Problem, gaussian: np.ndarray, rng: np.random.Generator) -> None:
+        self.problem, self.gaussian, self.rng = problem, gaussian, rng
+        y = problem.targets.smooth[problem.target, problem.steps]
+        self.y = y + rng.normal(0, NOISE_FLOOR * y.std(), len(y))
+        self.x = problem.values(problem.targets.smooth, problem.drivers.smooth)
+        self._errors: dict[frozenset[int], np.ndarray] = {}
+
+    def winner(self, embedding: Embedding) -> int | None:
+        errors = self.errors(embedding)
+        open_ = np.setdiff1d(np.arange(len(self.x)), embedding)
+        if not len(open_):
+            return None
+        shortlist = open_
+        if len(open_) > SHORTLIST:
+            shortlist = np.sort(open_[np.argsort(-hint(self.gaussian, errors)[open_])[:SHORTLIST]])
+        nominees = set()
+        for candidates, p_values in (
+            (shortlist, self._ksg_test(shortlist, embedding, errors, ALL_ROWS)),
+            (open_, _t_test(self.x[open_], self.y, self._terms(embedding))),
+        ):
+            best = np.argsort(p_values)[:NOMINEES]
+            nominees.update(
+                candidates[best[p_values[best] < CHANCE_NOMINEES / len(self.x)]].tolist()
+            )
+        losses = {n: np.abs(self.errors((*embedding, n))).mean() for n in sorted(nominees)}
+        winner = min(losses, key=losses.__getitem__, default=None)
+        return winner if winner is not None and losses[winner] < np.abs(errors).mean() else None
+
+    def p_value(
+        self,
+        candidate: int,
+        given: Embedding,
+        rows: np.ndarray | slice = ALL_ROWS,
+        also: np.ndarray | None = None,
+    ) -> float:
+        terms = self._terms(given, also)[:, rows]
+        if rows is ALL_ROWS and also is None:
+            before, after = self.errors(given), self.errors((*given, candidate))
+        else:
+            before = surface.unseen_errors(self.y[rows], terms)
+            after = surface.unseen_errors(
+                self.y[rows], self._terms((*given, candidate), also)[:, rows]
+            )
+        gains = np.abs(before) - np.abs(after)
+        if candidate < self.problem.max_lag:
+            return float(gains.mean() <= 0)
+        if gains.mean() <= LEAST_GAIN * gains.std() / np.sqrt(len(gains)):
+            return 1.0
+        by_ksg = self._ksg_test(np.array([candidate]), given, before, rows)[0]
+        return 2 * min(by_ksg, _t_test(self.x[candidate, None, rows], self.y[rows], terms)[0])
+
+    def information(self, candidate: int, given: Embedding) -> float:
+        """The fall in the entropy of the unseen errors, which unlike KSG's estimate keeps its
+        scale as the embedding grows."""
+        return np.log(
+            np.abs(self.errors(given)).mean() / np.abs(self.errors((*given, candidate))).mean()
+        )
+
+    def errors(self, embedding: Embedding) -> np.ndarray:
+        """Of the surface on the embedding, at each step when that step is left out."""
+        key = frozenset(embedding)
+        if key not in self._errors:
+            self._errors[key] = surface.unseen_errors(self.y, self._terms(embedding))
+        return self._errors[key]
+
+    def linear_errors(self, embedding: Embedding) -> np.ndarray:
+        """The same of a plane."""
+        return surface.unseen_errors(self.y, self.x[[*range(self.problem.max_lag), *embedding]])
+
+    def _terms(self, embedding: Embedding, also: np.ndarray | None = None) -> np.ndarray:
+        variables = self.x[sorted(embedding)]
+        if also is not None:
+            variables = np.vstack([variables, also])
+        return np.vstack([self.x[: self.problem.max_lag], surface.features(variables)])
+
+    def _ksg_test(
+        self, candidates: np.ndarray, given: Embedding, errors: np.ndarray, rows: np.ndarray | slice
+    ) -> np.ndarray:
+        """Against a normal law fitted to shifted copies of the candidates."""
+        problem = self.problem
+        drawn = np.sort(self.rng.choice(candidates, SURROGATES))
+        shifts = self.rng.choice(problem.shifts, SURROGATES)
+        shifted = problem.values(problem.targets.gaussian, problem.drivers.gaussian, drawn, shifts)
+        x = _squashed(np.vstack([self.gaussian[candidates], shifted])[:, rows])
+        conditions = _squashed(self.gaussian[list(given)][:, rows])
+        estimates = ksg_cmi(x, ranks(errors), conditions, NEIGHBOURS, self.rng)
+        observed, null = np.split(estimates, [len(candidates)])
+        return stdtr(SURROGATES - 1, (null.mean() - observed) / max(null.std(ddof=1), 1e-9))
+
+
+def _t_test(x: np.ndarray, y: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    t, freedom = t_statistics(x, y, terms)
+    return 2 * stdtr(freedom, -np.abs(t))
+
+
+def _squashed(scores: np.ndarray) -> np.ndarray:
+    """Gaussian scores spread almost evenly between 0 and 1."""
+    return 0.5 + 0.5 * scores / np.sqrt(1.2 + scores * scores)
