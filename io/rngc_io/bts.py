@@ -1,0 +1,194 @@
+"""Downloading the monthly archives of the US Bureau of Transportation Statistics."""
+
+import io
+import logging
+import re
+import ssl
+import time
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+from fsspec import AbstractFileSystem
+
+from rngc_io import storage
+from rngc_io.errors import InputError, RunError
+from rngc_io.lock import lock
+
+BASE_URL = "https://transtats.bts.gov/PREZIP"
+PREFIXES = {
+    "reporting": "On_Time_Reporting_Carrier_On_Time_Performance_1987_present",
+    "marketing": "On_Time_Marketing_Carrier_On_Time_Performance_Beginning_January_2018",
+}
+LATEST = "latest"
+LOOK_BACK_MONTHS = 36
+LARGEST_BYTES = 2**29  # A month is about 30 MB.
+LARGEST_UNPACKED_BYTES = 2**32
+LONGEST_PAUSE_SECONDS = 120
+TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Fetched:
+    month: str
+    url: str  # of our copy
+    downloaded: bool  # or it was there already
+
+
+class TransientError(Exception):
+    """A failure that the next attempt may not meet."""
+
+    def __init__(self, reason: object, pause_seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.pause_seconds = pause_seconds
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where the archives of one table are, and how patient to be with it."""
+
+    base_url: str = BASE_URL
+    table: str = "reporting"
+    on_bytes: Callable[[str, int, int], None] = lambda month, done, total: None
+    pauses_seconds: Sequence[float] = (1, 3, 10, 30)  # before each retry
+    timeout_seconds: float = 120  # of silence
+
+    def file_name(self, month: str) -> str:
+        return f"{PREFIXES[self.table]}_{month[:4]}_{int(month[5:])}.zip"
+
+    def download(self, month: str) -> bytes | None:
+        """The month's archive, checked; None if it is not published."""
+        pauses = iter(self.pauses_seconds)
+        while True:
+            try:
+                return self._attempt(month)
+            except TransientError as error:
+                if (pause := next(pauses, None)) is None:
+                    raise RunError(f"Cannot download {month}: {error}. Try again later.") from None
+                pause = min(max(pause, error.pause_seconds), LONGEST_PAUSE_SECONDS)
+                log.warning("%s: %s. Trying again in %g s.", month, error, pause)
+                time.sleep(pause)
+
+    def _attempt(self, month: str) -> bytes | None:
+        url = f"{self.base_url.rstrip('/')}/{self.file_name(month)}"
+        data = io.BytesIO()
+        try:
+            request = Request(url, headers={"User-Agent": "rngc"})
+            with urlopen(request, timeout=self.timeout_seconds) as response:
+                log.info("Downloading %s.", month)
+                total = response.length or 0
+                while data.write(response.read(2**18)):
+                    if max(total, data.tell()) > LARGEST_BYTES:
+                        raise RunError(f"{url} is too large to be a month of flights.")
+                    self.on_bytes(month, data.tell(), max(total, data.tell()))
+        except HTTPError as error:
+            with error:
+                if error.code == 404:
+                    return None
+                answer = f"the server answered {error.code} {error.reason}"
+                if error.code not in TRANSIENT_STATUSES:
+                    raise RunError(f"Cannot download {url}: {answer}.") from None
+                asked = error.headers.get("Retry-After", "")
+                raise TransientError(answer, int(asked) if asked.isdecimal() else 0) from None
+        except (OSError, HTTPException) as error:
+            reason = getattr(error, "reason", error)
+            if isinstance(reason, ssl.SSLCertVerificationError):
+                raise RunError(f"Cannot download {url}: {reason}.") from None
+            raise TransientError(reason) from None
+        if not _is_whole(data):
+            raise TransientError("what the server sent is not a whole archive of flights")
+        return data.getvalue()
+
+
+def fetch(
+    months: Sequence[str], to: storage.Url, server: Server, today: date | None = None
+) -> Iterator[Fetched]:
+    """Bring each month, range of months or `latest` into the folder `to`, unless it is there.
+
+    `latest` is every month after the folder's newest or, in an empty folder, the newest there is.
+    """
+    if not re.fullmatch(r"https?://[\w.\[\]:-]+(/[!-~]*)?", server.base_url, re.ASCII):
+        raise InputError("The base URL must be like https://HOST/FOLDER, with no password.")
+    named = sorted({number for text in months if text != LATEST for number in _parse(text)})
+    today = today or date.today()
+    last = today.year * 12 + today.month - 2  # The running month cannot be published.
+    fs, folder = storage.locate(to)
+
+    def path(number: int) -> str:
+        return f"{folder}/{server.file_name(_spell(number))}"
+
+    def bring(number: int) -> Fetched | None:
+        month = _spell(number)
+        url = f"{storage.absolute(to)}/{server.file_name(month)}"
+        if _is_there(fs, path(number)):
+            return Fetched(month, url, False)
+        if number > last or (data := server.download(month)) is None:
+            return None
+        storage.write(fs, path(number), data)
+        return Fetched(month, url, True)
+
+    with lock(to), storage.reaching(to):
+        absent = []
+        for number in named:
+            if fetched := bring(number):
+                yield fetched
+            else:
+                absent.append(_spell(number))
+        if LATEST in months:
+            listed = storage.files_under(fs, folder)
+            held = (n for n in range(last, 1987 * 12, -1) if path(n) in listed)
+            if newest := next((n for n in held if _is_there(fs, path(n))), None):
+                yield from filter(None, map(bring, range(newest + 1, last + 1)))
+            elif fetched := next(
+                filter(None, map(bring, range(last, last - LOOK_BACK_MONTHS, -1))), None
+            ):
+                yield fetched
+    if absent:
+        shown = ", ".join(absent[:12]) + " and more" * (len(absent) > 12)
+        raise InputError(
+            f"Not published: {shown}. A month appears six to eight weeks after its end, "
+            "and 1990 to 1999 are not offered as archives."
+        )
+
+
+def _parse(text: str) -> range:
+    """Months are counted from the year 0."""
+    month = r"((?:19|20)\d\d)-(0?[1-9]|1[0-2])"
+    if match := re.fullmatch(rf"{month}(?:\.\.{month})?", text.strip()):
+        first = int(match[1]) * 12 + int(match[2]) - 1
+        last = int(match[3]) * 12 + int(match[4]) - 1 if match[3] else first
+        if first <= last:
+            return range(first, last + 1)
+    raise InputError(f"{text} is no month or range. Write 2025-01, 2025-01..2025-06 or latest.")
+
+
+def _spell(number: int) -> str:
+    return f"{number // 12}-{number % 12 + 1:02}"
+
+
+def _is_there(fs: AbstractFileSystem, path: str) -> bool:
+    """Ours appear only whole, but another tool may have left half a file under the same name."""
+    if not fs.isfile(path):
+        return False
+    with fs.open(path) as file:
+        return zipfile.is_zipfile(file)
+
+
+def _is_whole(data: io.BytesIO) -> bool:
+    try:
+        with zipfile.ZipFile(data) as archive:
+            members = archive.infolist()
+            return (
+                any(member.filename.lower().endswith(".csv") for member in members)
+                and sum(member.file_size for member in members) <= LARGEST_UNPACKED_BYTES
+                and archive.testzip() is None
+            )
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        return False

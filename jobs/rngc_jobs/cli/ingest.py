@@ -1,0 +1,48 @@
+"""`rngc ingest`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rngc_jobs.cli import logs, options
+from rngc_jobs.cli.logs import say
+
+if TYPE_CHECKING:
+    from rngc_jobs.pipeline.ingest import Ingested
+
+
+def ingest(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Files, folders, globs or s3://.")
+    ],
+    lake: Annotated[str, typer.Option(metavar="DIR", help="The lake: a folder or s3://.")],
+    config: options.Config = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take in files again, so that their flights win.")
+    ] = False,
+    scheduler: options.Scheduler = None,
+    scheduler_file: options.SchedulerFile = None,
+    workers: options.Workers = None,
+    deadline: options.Deadline = None,
+    log_format: logs.LogFormatOption = logs.LogFormat.text,
+) -> None:
+    """Add flight files to a lake, each flight once."""
+    from rngc_configs.settings import load_settings
+    from rngc_jobs.pipeline.ingest import ingest
+
+    settings = load_settings(
+        config,
+        scheduler=scheduler,
+        scheduler_file=scheduler_file,
+        workers=workers,
+        deadline_seconds=deadline,
+    )
+    months = ingest(inputs, lake, settings, force=force, bars=logs.shows_bar(), on_month=_show)
+    if unchanged := sum(month.state == "unchanged" for month in months):
+        counted = "1 month is" if unchanged == 1 else f"{unchanged} months are"
+        say(f"{counted} unchanged: the lake has taken in those files before.")
+
+
+def _show(ingested: "Ingested") -> None:
+    for line in f"{ingested.month} {ingested.state}: {ingested.account}".split("\n"):
+        say(line)
