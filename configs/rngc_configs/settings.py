@@ -24,18 +24,25 @@ class Settings(Method):
     """What to compute, how to read the input, and where to run."""
 
     input: InputSettings = InputSettings()
-    airlines: str = Field("all", description="all, none, topN or codes such as AA,WN.")
-    window: int = Field(1, ge=1, le=12, description="The months behind each network.")
-    scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
-    scheduler_file: Path | None = Field(None, description="The file that a scheduler wrote.")
-    workers: int | None = Field(None, ge=1, le=1024, description="Local worker processes.")
+    airlines: str = Field(default="all", description="all, none, topN or codes such as AA,WN.")
+    window: int = Field(default=1, ge=1, le=12, description="The months behind each network.")
+    scheduler: str | None = Field(default=None, description="The address of a Dask scheduler.")
+    scheduler_file: Path | None = Field(
+        default=None, description="The file that a scheduler wrote."
+    )
+    workers: int | None = Field(default=None, ge=1, le=1024, description="Local worker processes.")
     deadline_seconds: float = Field(
-        30, ge=1, le=86_400, description="How long to go without a scheduler or workers."
+        default=30, ge=1, le=86_400, description="How long to go without a scheduler or workers."
     )
     lease_seconds: float = Field(
-        120, ge=2, le=86_400, description="How long the lock outlives a run that died elsewhere."
+        default=120,
+        ge=2,
+        le=86_400,
+        description="How long the lock outlives a run that died elsewhere.",
     )
-    performance_report: Path | None = Field(None, description="Where to write Dask's report.")
+    performance_report: Path | None = Field(
+        default=None, description="Where to write Dask's report."
+    )
 
     @field_validator("airlines", mode="before")
     @classmethod
@@ -44,7 +51,7 @@ class Settings(Method):
         if re.fullmatch(r"all|none|top[1-9]\d*", text.lower()):
             return text.lower()
         codes = {code.strip().upper() for code in text.split(",")}
-        if "" in codes:
+        if "" in codes or codes & {"ALL", "NONE", "TOP0"}:
             raise ValueError("give all, none, topN such as top10, or codes such as AA,WN")
         return ",".join(sorted(codes))
 

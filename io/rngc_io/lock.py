@@ -117,9 +117,9 @@ def _acquire(fs: AbstractFileSystem, path: str, shown: str) -> None:
         time.sleep(random.uniform(0, 0.1) if attempt else 0)
         try:
             fs.pipe_file(path, b"")
-        except (NotADirectoryError, FileExistsError):
+        except NotADirectoryError:
             raise InputError(f"{shown} is not a folder. Name a folder to write to.") from None
-        except FileNotFoundError:
+        except (FileNotFoundError, FileExistsError):
             if is_local(fs):  # The last holder has just removed its empty folders.
                 continue
             raise InputError(f"The bucket of {shown} does not exist.") from None

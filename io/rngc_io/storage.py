@@ -65,7 +65,9 @@ def reaching(url: Url) -> Iterator[None]:
 def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]]:
     """Every file below `folder` with its details; none where there is no such folder."""
     if not is_local(fs):
-        return fs.find(folder, detail=True)
+        # Some stores list a folder itself, and some tools mark one with an empty `folder/` key.
+        listing, prefix = fs.find(folder, detail=True), f"{folder.rstrip('/')}/"
+        return {p: listing[p] for p in listing if p.startswith(prefix) and not p.endswith("/")}
     found = {}
     for parent, _, names in os.walk(folder, followlinks=True):
         for name in names:

@@ -83,8 +83,9 @@ def _work(address: str) -> None:
 
     async def serve() -> None:
         # With no limit Dask neither spills nor pauses; the client bounds what is in flight.
-        options = {"nthreads": 1, "memory_limit": 0, "dashboard_address": f"{LOOPBACK}:0"}
-        async with Worker(address, host=LOOPBACK, **options) as worker:
+        async with Worker(
+            address, host=LOOPBACK, dashboard_address=f"{LOOPBACK}:0", nthreads=1, memory_limit=0
+        ) as worker:
             await worker.finished()
 
     threading.Thread(target=_follow_lifeline, args=[SimpleQueue()], daemon=True).start()

@@ -61,4 +61,5 @@ def status(out: Url) -> Status:
         )
 
     months = sorted({*published, *partial, *known.failed} - unreadable.keys())
-    return Status(absolute(out), writer and str(writer), list(map(describe, months)), unreadable)
+    writing = str(writer) if writer else None
+    return Status(absolute(out), writing, list(map(describe, months)), unreadable)

@@ -56,7 +56,7 @@ class Watch:
         def advance(job: Job, step: Callable[[Any], Future], outcome: Any) -> None:
             with suppress(StopIteration):
                 fetch = self._fetch(step(outcome))
-                loop = self._client.loop.asyncio_loop
+                loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
                 waiting[asyncio.run_coroutine_threadsafe(fetch, loop)] = job
 
         try:
