@@ -1,4 +1,4 @@
-"""Names, positions and time zones of airports: `airportsdata`, a few corrections, and the user's."""
+"""Names, positions and time zones of airports: `airportsdata`, corrections, and the user's."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -9,8 +9,6 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-import pyarrow.parquet as pq
-
 from rngc_configs.inputs import InputSettings
 from rngc_io import storage
 from rngc_io.errors import InputError
@@ -85,7 +83,7 @@ class Lake:
             if not (file.month and (file.url.startswith(home) or self._is_staged(file))):
                 continue
             with opened(file) as stream:
-                record = read_record(pq.ParquetFile(stream)) if is_parquet(stream) else None
+                record = read_record(stream) if is_parquet(stream) else None
             if not (OUR_NAME.fullmatch(file.url[len(home) - 1 :]) or self._is_staged(file)):
                 self._months[file.month] = Held(file, None)
             elif file.month not in self._months:

@@ -70,8 +70,9 @@ class Account:
             lines.append(f"  {_how_to_add(self.unknown_airports)}")
         if self.doubtful_zones:
             lines.append(
-                f"  Clocks and block times contradict the time zone of {_named(self.doubtful_zones)}."
-                " If it is wrong, set time_zone under [input.airports.CODE]."
+                "  Clocks and block times contradict the time zone of "
+                f"{_named(self.doubtful_zones)}. To correct one, set its time_zone under "
+                "[input.airports]."
             )
         return "\n".join(lines)
 

@@ -38,12 +38,17 @@ def distinct(column: pa.Array | pa.ChunkedArray) -> Cells:
     return Cells(values, index)
 
 
-def strings(texts: Sequence[str | None]) -> pa.Array:
-    encoded = [(text or "").encode() for text in texts]
+def strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    valid = _bitmap(np.array([text is not None for text in texts], bool))
-    buffers = [valid, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
+
+
+def coded(texts: Sequence[str], index: np.ndarray) -> pa.Array:
+    """A dictionary column of `texts`, which is null where `index` is negative."""
+    indices = to_arrow(index.astype(np.int32, copy=False), valid=index >= 0)
+    return pa.DictionaryArray.from_arrays(indices, strings(texts), safe=False)
 
 
 def to_arrow(
@@ -51,7 +56,7 @@ def to_arrow(
 ) -> pa.Array:
     """Numbers, seen as `kind` if that is given, and null where they are not `valid`."""
     buffers = [
-        None if valid is None else _bitmap(valid),
+        _bitmap(valid),
         pa.py_buffer(np.ascontiguousarray(values)),
     ]
     return pa.Array.from_buffers(kind or pa.from_numpy_dtype(values.dtype), len(values), buffers)
@@ -74,5 +79,5 @@ def is_null(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return to_numpy(column.is_null().cast(pa.int8())).view(bool)
 
 
-def _bitmap(valid: np.ndarray) -> pa.Buffer:
-    return pa.py_buffer(np.packbits(valid, bitorder="little"))
+def _bitmap(valid: np.ndarray | None) -> pa.Buffer | None:
+    return None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))

@@ -32,7 +32,7 @@ DURATIONS: tuple[Meaning, ...] = (
 FLAGS: tuple[Meaning, ...] = ("cancelled", "diverted", "duplicate")
 DATE_PARTS: tuple[Meaning, ...] = ("year", "month", "day")
 ENDS: tuple[Meaning, ...] = ("origin", "destination")
-NO_CODE, BAD_CODE = 0, 1  # the first two places in every list of codes
+NO_CODE, BAD_CODE, FIRST_CODE = range(3)  # places in every list of codes
 NO_ZONE = -1
 
 
@@ -55,7 +55,7 @@ class Columns:
     numbers: Mapping[Meaning, Column]  # of times: the wall time or, for `clocks`, the time of day
     offsets: Mapping[Meaning, Column]  # from UTC, for the times that state any
     clocks: frozenset[Meaning]
-    codes: Mapping[Meaning, Sequence[str | None]]
+    codes: Mapping[Meaning, Sequence[str]]
     zone_names: Sequence[str]
     zone_of_airport: np.ndarray  # places in `zone_names`, or NO_ZONE
 
@@ -63,10 +63,10 @@ class Columns:
 def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
     """Raises if the file leaves open what its times mean."""
     cells = sheet.cells
-    times = {name: parse_times(cells[name]) for name in TIMES if name in cells}
+    numbers = {name: _column(_seconds(cells[name]), cells[name]) for name in _of(cells, DURATIONS)}
+    times = {name: parse_times(cells[name]) for name in _of(cells, TIMES)}
     clocks = frozenset(name for name in times if times[name].are_clocks())
     layout = layouts.recognise(sheet.names, "scheduled_departure" in clocks)
-    numbers = {name: _column(_seconds(cells[name]), cells[name]) for name in _of(cells, DURATIONS)}
     numbers |= {n: _column(values.flags(cells[n].texts()), cells[n]) for n in _of(cells, FLAGS)}
     numbers |= _dates_and_times(sheet, times, clocks, layout, settings)
     if "status" in cells:
@@ -138,7 +138,7 @@ def _codes(
     layout: layouts.Layout,
     settings: InputSettings,
     columns: dict[Meaning, Column],
-) -> tuple[dict[Meaning, Sequence[str | None]], list[str | None]]:
+) -> tuple[dict[Meaning, Sequence[str]], list[str | None]]:
     """Add the columns of codes to `columns`. Returns their lists, and each airport's time zone."""
     missing: dict[Meaning, frozenset[str]] = {
         "airline": values.NO_AIRLINE | {layout.no_airline or ""},
@@ -156,14 +156,14 @@ def _codes(
     airports = describe({code for end in ENDS for code in read[end] if code}, settings)
     for end in ENDS:
         read[end] = [code and airports[code].code for code in read[end]]
-    lists: dict[Meaning, Sequence[str | None]] = {}
+    lists: dict[Meaning, Sequence[str]] = {}
     for name, codes in read.items():
         known = read["origin"] + read["destination"] if name in ENDS else codes
         place = {c: at for at, c in enumerate(dict.fromkeys([None, UNREADABLE_CODE, *known]))}
         columns[name] = _column(np.array([place[code] for code in codes], np.int32), cells[name])
-        lists[name] = [None, None, *list(place)[2:]]
+        lists[name] = [code or "" for code in place]
     zones = {airport.code: airport.time_zone for airport in airports.values()}
-    return lists, [zones[code] if code else None for code in lists["origin"]]
+    return lists, [zones.get(code) for code in lists["origin"]]
 
 
 def _time_zone(sheet: Sheet, times: Mapping[Meaning, Times], given: str | None) -> str:
@@ -176,7 +176,7 @@ def _time_zone(sheet: Sheet, times: Mapping[Meaning, Times], given: str | None) 
                 return given
             raise InputError(
                 f"its times have no time zone ({sheet.show(int(rows.argmax()), [name])}). Set "
-                'time_zone under [input] in a --config file: "UTC", a zone such as "Asia/Shanghai", '
-                'or "local" if each time is that of its airport.'
+                'time_zone under [input] in a --config file: "UTC", a zone such as '
+                '"Asia/Shanghai", or "local" if each time is that of its airport.'
             )
     return "UTC"

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from rngc_io.errors import InputError
 from rngc_io.flights import limits
 from rngc_io.flights.arrays import distinct
+from rngc_io.flights.blocks import blocks
 from rngc_io.flights.discover import InputFile, is_table
 from rngc_io.flights.sheet import NotFlightsError, Picker, Sheet, check_size
 from rngc_io.flights.text import read_text
@@ -66,7 +67,7 @@ def _sheet(stream: IO[bytes], size: int, encoding: str, picker: Picker) -> Sheet
         return _read_parquet(stream, picker)
     if _starts_with(stream, GZIP):
         stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-    return read_text(stream, encoding, picker, partial(_check_unpacked, size))
+    return read_text(blocks(stream, encoding, partial(_check_unpacked, size)), picker)
 
 
 def _members(

@@ -1,4 +1,4 @@
-"""From what the user named to the files behind it. Imports nothing heavy: an idle night is quick."""
+"""From what the user named to the files behind it. It imports nothing heavy, for idle nights."""
 
 import re
 from collections.abc import Sequence

@@ -76,7 +76,7 @@ def empty_rows(sheet: Sheet) -> np.ndarray:
 
 
 def swapped_code_shares(columns: Columns, usable: np.ndarray) -> np.ndarray:
-    """The rows marked as duplicates whose flight another row has too. The rest are its only record."""
+    """The rows marked as duplicates whose flight another row has too. Other marked rows stay."""
     if "duplicate" not in columns.numbers:
         return np.zeros(0, int)
     rows = Rows(columns, slice(None))
@@ -121,4 +121,4 @@ def doubtful_zones(columns: Columns, used: np.ndarray) -> dict[str, int]:
 
 def _by_code(columns: Columns, rows: np.ndarray) -> dict[str, int]:
     codes = columns.codes["origin"]
-    return {str(codes[place]): int(rows[place]) for place in np.flatnonzero(rows)}
+    return {codes[place]: count for place, count in enumerate(rows.tolist()) if count}

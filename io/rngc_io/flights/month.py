@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,15 +12,23 @@ from rngc_io.errors import InputError
 from rngc_io.flights import limits
 from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.arrays import distinct, is_null, to_arrow, to_numpy
-from rngc_io.flights.schema import FLIGHTS
+from rngc_io.flights.schema import CODED, FLIGHTS
 
 
 @dataclass(frozen=True)
 class MonthFlights:
-    """Flights in the schema FLIGHTS, and the account of the rows that they came from."""
+    """Flights, and the account of the rows that they came from."""
 
-    table: pa.Table
+    coded: pa.Table  # in the schema CODED
     account: Account
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """The flights in the schema FLIGHTS."""
+        return self.coded.cast(FLIGHTS)
+
+    def __reduce__(self) -> tuple:
+        return MonthFlights, (self.coded, self.account)  # `table` is quicker to make than to send.
 
 
 def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
@@ -29,11 +38,13 @@ def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
     tell flights apart within one part; between parts, another tail is a change of aircraft.
     """
     parts = list(parts)
-    table = pa.concat_tables([part.table for part in parts] or [FLIGHTS.empty_table()])
+    table = pa.concat_tables(
+        [part.coded for part in parts] or [CODED.empty_table()]
+    ).combine_chunks()
     account = sum((part.account for part in parts), Account())
     if not len(table):
         return MonthFlights(table, account)
-    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), [len(p.table) for p in parts])
+    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), [len(p.coded) for p in parts])
     kept = _latest(table, part_of_row)
     if repeats := len(table) - len(kept):
         lost = np.ones(len(table), bool)
@@ -45,7 +56,7 @@ def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
 
 def check(month: str, flights: MonthFlights) -> None:
     """Refuse a month that would give a misleading network, or none in reasonable time."""
-    account, table = flights.account, flights.table
+    account, table = flights.account, flights.coded
     if account.rows_unreadable > limits.UNREADABLE_SHARE * account.rows_scheduled:
         raise InputError(
             f"{month} is refused: {account.rows_unreadable:,} of its {account.rows_scheduled:,} "
@@ -58,7 +69,9 @@ def check(month: str, flights: MonthFlights) -> None:
         ("airports", airports, limits.AIRPORTS),
         ("airlines", table["airline"], limits.AIRLINES),
     ):
-        if len(codes) > most and (count := len(codes.unique())) > most:
+        if sum(len(chunk.dictionary) for chunk in codes.chunks) <= most:
+            continue
+        if (count := len(codes.cast(pa.string()).unique())) > most:
             raise InputError(
                 f"{month} is refused: it has {count:,} {kind}, and the limit is {most:,}. "
                 f"Check that the right columns are read as {kind}."
@@ -66,11 +79,11 @@ def check(month: str, flights: MonthFlights) -> None:
 
 
 def fingerprint(table: pa.Table) -> str:
-    """Equal for the same flights, in whatever order and from whatever kind of file."""
+    """Equal for the same flights, in whatever order, and in FLIGHTS or (quicker) in CODED."""
     rows = np.zeros(len(table), np.uint64)
-    for name in FLIGHTS.names:
-        column = table[name]
-        if pa.types.is_string(column.type):
+    for field in FLIGHTS:
+        column = table[field.name]
+        if field.type == pa.string():
             cells = distinct(column)
             digests = b"".join(_digest(repr(text).encode()) for text in cells.values.to_pylist())
             rows += np.frombuffer(digests, "<u8").take(cells.index)
@@ -141,7 +154,7 @@ def _digest(data: bytes, size: int = 8) -> bytes:
 
 
 def _stir(rows: np.ndarray) -> np.ndarray:
-    """Spread each bit over its word, in place, so that changes to two rows do not cancel in a sum."""
+    """Spread each bit over its word, in place, so that changes to two rows do not cancel."""
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         rows ^= rows >> np.uint64(31)
         rows *= np.uint64(multiplier)

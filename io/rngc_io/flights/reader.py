@@ -6,21 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights import faults
 from rngc_io.flights.account import Account, Reason, dropped
-from rngc_io.flights.arrays import distinct, strings, to_arrow, to_numpy
-from rngc_io.flights.columns import Columns, parse_columns
+from rngc_io.flights.arrays import coded, distinct, to_arrow, to_numpy
+from rngc_io.flights.columns import FIRST_CODE, Columns, parse_columns
 from rngc_io.flights.containers import is_parquet, opened, sheets
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.limits import DAY
 from rngc_io.flights.month import MonthFlights, merge
-from rngc_io.flights.schema import FLIGHTS, INSTANT, STATUSES
+from rngc_io.flights.schema import CODED, INSTANT, STATUSES
 from rngc_io.flights.sheet import Picker, Sheet
-from rngc_io.flights.stored import read_record
+from rngc_io.flights.stored import read_flights, read_record
 from rngc_io.flights.times import month_of
 from rngc_io.flights.timing import Rows, Timing, time_flights
 from rngc_io.flights.zones import EARLIEST, LATEST
@@ -38,10 +37,8 @@ def read_file(file: InputFile, settings: InputSettings) -> dict[str, MonthFlight
     parts = defaultdict(list)
     with opened(file) as stream, np.errstate(invalid="ignore"):
         if file.month and is_parquet(stream):
-            parquet = pq.ParquetFile(stream, page_checksum_verification=True)
-            if record := read_record(parquet):
-                table = parquet.read().replace_schema_metadata()
-                return {file.month: MonthFlights(table, record.account)}
+            if record := read_record(stream):
+                return {file.month: MonthFlights(read_flights(stream), record.account)}
             stream.seek(0)
         partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
         picker = Picker(settings.columns, partitions)
@@ -140,20 +137,19 @@ def _times(timing: Timing) -> dict[str, np.ndarray]:
 
 
 def _spell_out(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) -> pa.Table:
-    """Some rows in the lake's schema."""
+    """Some rows, in the schema CODED."""
 
     def column(field: pa.Field) -> pa.Array:
         if field.name in columns.codes:
-            return strings(columns.codes[field.name]).take(
-                to_arrow(columns.numbers[field.name][rows])
-            )
+            codes = columns.codes[field.name][FIRST_CODE:]
+            return coded(codes, columns.numbers[field.name][rows] - FIRST_CODE)
         if field.name not in table:
             return pa.nulls(len(rows), field.type)
         values = table[field.name].take(rows)
         if field.type == INSTANT:
             return to_arrow(np.rint(values * 1e6).astype(np.int64), INSTANT, ~np.isnan(values))
         if field.name == "status":
-            return strings(STATUSES).take(to_arrow(values))
+            return coded(STATUSES, values)
         return to_arrow(values, field.type)
 
-    return pa.Table.from_arrays([column(field) for field in FLIGHTS], schema=FLIGHTS)
+    return pa.Table.from_arrays([column(field) for field in CODED], schema=CODED)

@@ -25,3 +25,7 @@ FLIGHTS = pa.schema(
         ("status", pa.string()),
     ]
 )
+
+# The same flights with their text held as dictionaries: half the memory, and quick to sort.
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+CODED = pa.schema([f.with_type(CODED_TEXT) if f.type == pa.string() else f for f in FLIGHTS])

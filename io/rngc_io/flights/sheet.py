@@ -12,6 +12,14 @@ from rngc_io.flights.arrays import Cells, strings
 
 # Fewer known columns than this, and a table is about something else, such as airports or weather.
 FEWEST_COLUMNS = 5
+# Columns that are worth reading only in a file that lacks a better one.
+STAND_INS: dict[Meaning, Meaning] = {
+    "year": "flight_date",
+    "month": "flight_date",
+    "day": "flight_date",
+    "departure_lateness": "departure_delay",
+    "arrival_lateness": "arrival_delay",
+}
 
 
 class NotFlightsError(InputError):
@@ -63,6 +71,9 @@ class Picker:
             undecoded = any("\ufffd" in name for name in header) and kind is NotFlightsError
             advice = " Its header is in another encoding: set encoding under [input]."
             raise kind(f"{error} {listed}{advice * undecoded}") from None
+        for meaning in found.keys() & STAND_INS:
+            if STAND_INS[meaning] in found:
+                del found[meaning]
         for meaning, places in found.items():
             if len(places) > 1:
                 raise InputError(f"it has {len(places)} columns named {names[meaning]}. Keep one.")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,10 +10,11 @@ import pyarrow.parquet as pq
 from rngc_io.errors import InputError
 from rngc_io.flights.account import Account
 from rngc_io.flights.month import MonthFlights
-from rngc_io.flights.schema import FLIGHTS
+from rngc_io.flights.schema import CODED, FLIGHTS
 
 FORMAT_VERSION = 1
 KEY = b"rngc.lake"
+TEXTS = [field.name for field in FLIGHTS if field.type == pa.string()]
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,29 @@ class Record:
 def to_parquet(flights: MonthFlights, sources: list[Source]) -> bytes:
     record = {"format_version": FORMAT_VERSION, **asdict(Record(flights.account, sources))}
     sink = pa.BufferOutputStream()
-    texts = [field.name for field in FLIGHTS if not pa.types.is_timestamp(field.type)]
     with pq.ParquetWriter(
         sink,
-        FLIGHTS,
+        CODED,
+        store_schema=False,  # Readers then see plain text, and no categoricals.
         compression="zstd",
-        use_dictionary=texts,
+        use_dictionary=[*TEXTS, "flight_date"],
         write_statistics=["flight_date", "scheduled_departure", "scheduled_arrival"],
         write_page_checksum=True,
     ) as writer:
-        writer.write_table(flights.table)
-        # Outside the schema, so that a tool which rewrites the rows does not carry it along.
+        writer.write_table(flights.coded)
         writer.add_key_value_metadata({KEY: json.dumps(record)})
     return sink.getvalue().to_pybytes()
 
 
-def read_record(parquet: pq.ParquetFile) -> Record | None:
-    """What `to_parquet` wrote, or None for a file of any other origin."""
+def read_flights(stream: IO[bytes]) -> pa.Table:
+    """The flights of a file that has a record, in the schema CODED."""
+    parquet = pq.ParquetFile(stream, read_dictionary=TEXTS, page_checksum_verification=True)
+    return pa.Table.from_arrays(parquet.read(use_threads=False).columns, schema=CODED)
+
+
+def read_record(stream: IO[bytes]) -> Record | None:
+    """What `to_parquet` wrote, or None for a Parquet file of any other origin."""
+    parquet = pq.ParquetFile(stream)
     if not (text := (parquet.metadata.metadata or {}).get(KEY)):
         return None
     record = json.loads(text)

@@ -46,7 +46,7 @@ class Times:
     def are_clocks(self) -> bool:
         """Whether most values are times of day with no date."""
         dated = np.isfinite(self.days).any(axis=0)
-        return np.count_nonzero(np.isfinite(self.time_of_day) & ~dated) > np.count_nonzero(dated)
+        return bool((np.isfinite(self.time_of_day) & ~dated).sum() > dated.sum())
 
     def day(self, order: DateOrder) -> np.ndarray:
         day = self.days[ORDERS.index(order)]
@@ -165,14 +165,13 @@ def _times_of_day(texts: Sequence[str]) -> np.ndarray:
     """Two rows: the time of day and the offset from UTC."""
     read = np.full((2, len(texts)), np.nan)
     plain = [place for place, text in enumerate(texts) if ":" not in text]
-    for place, number in zip(plain, values.numbers([texts[p] for p in plain]), strict=True):
-        is_clock = 0 <= number <= 2400 and number % 100 < 60 and number.is_integer()
-        read[0, place] = number // 100 * HOUR + number % 100 * MINUTE if is_clock else np.inf
-        if np.isnan(number):
-            read[0, place] = np.nan
-    for place, text in enumerate(texts):
-        if ":" in text or np.isinf(read[0, place]):
-            read[:, place] = _time_of_day(values.clean(text))
+    number = np.full(len(texts), UNREADABLE)
+    number[plain] = values.numbers([texts[place] for place in plain])
+    hour, minute = np.divmod(number, 100)
+    is_hhmm = (number >= 0) & (number <= 2400) & np.isin(minute, np.arange(60))
+    read[0, is_hhmm] = (hour * HOUR + minute * MINUTE)[is_hhmm]
+    for place in np.flatnonzero(~is_hhmm & ~np.isnan(number)).tolist():
+        read[:, place] = _time_of_day(values.clean(texts[place]))
     return read
 
 

@@ -30,6 +30,7 @@ STATUS_WORDS: dict[str, Status] = {status: status for status in STATUSES}
 STATUS_WORDS |= {"canceled": "cancelled", "cancel": "cancelled", "landed": "arrived"}
 
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]?\d{1,2})?", re.ASCII)
+_WHOLE = re.compile(r"0*(\d+)([.,]0{1,2})?")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2})([.,'\s])(\d{3})(?:(?!\2)[.,](\d+))?")
 
 
@@ -75,7 +76,7 @@ def code(text: str, missing: frozenset[str]) -> str | None:
         return None
     if len(text) > limits.CODE_LENGTH or UNREADABLE_CODE in text or not text.isprintable():
         return UNREADABLE_CODE
-    whole = re.fullmatch(r"0*(\d+)([.,]0{1,2})?", text)
+    whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
 
 

@@ -31,7 +31,7 @@ class Zones:
     def to_utc(self, wall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last instant at which clocks show `wall`.
 
-        They differ in the hour that autumn repeats. A time that spring skips is read by the old clock.
+        They differ in the hour that autumn repeats. The hour that spring skips is standard time.
         """
         rules = [ZoneInfo(name) for name in self.names]
 

@@ -98,7 +98,7 @@ def read_parts(file: InputFile, settings: InputSettings) -> dict[str, Part] | In
         return InputError(f"Cannot read {file.url}: none of its rows can be used.\n{account}")
     parts, under = {}, _digest(settings.model_dump_json())
     for month, flights in months.items():
-        content = _digest(fingerprint(flights.table), sorted(flights.account.rows_dropped.items()))
+        content = _digest(fingerprint(flights.coded), sorted(flights.account.rows_dropped.items()))
         source = Source(file.url, file.size, file.stamp, under, content, list(months))
         parts[month] = Part(source, flights)
     return parts
@@ -156,7 +156,7 @@ class _Intake:
     def add(self, parts: dict[str, Part]) -> None:
         for month, part in parts.items():
             self._pending.setdefault(month, []).append(part)
-            self._pending_rows += len(part.flights.table)
+            self._pending_rows += len(part.flights.coded)
         if self._pending_rows > PENDING_ROWS:
             self.flush()
 
@@ -198,7 +198,7 @@ class _Intake:
 
 
 def _has_taken(sources: Sequence[Source], source: Source) -> bool:
-    """Whether these rows came in before. A file that is put back as it was counts as a correction."""
+    """Whether these rows came in before. A file that is put back as it was is a correction."""
     earlier = [each.content for each in sources if each.url == source.url]
     if source.content in earlier:
         return source.content == earlier[-1]
