@@ -1,6 +1,7 @@
 """Series on the common scales that the search works in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
@@ -18,7 +19,11 @@ class Scores:
     original: np.ndarray  # for each series, the first one with the same scores
     period: int | None
 
-    @property
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.raw).any())
+
+    @cached_property
     def informative(self) -> np.ndarray:
         """Which series may be sources: those that vary and repeat no earlier one."""
         return self.gaussian.any(axis=1) & (self.original == np.arange(len(self.original)))

@@ -13,17 +13,29 @@ def basis(conditions: np.ndarray) -> np.ndarray:
     return (axes[:, kept] / np.sqrt(variances[kept])).T @ rows
 
 
+def residual(y: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """What a `basis` leaves of `y`."""
+    return y - (span @ y) @ span
+
+
 def partial_correlations(x: np.ndarray, y: np.ndarray, span: np.ndarray) -> np.ndarray:
     """Of each row of `x` with `y`, given a `basis`: one projection and one matrix product."""
-    residual = y - (span @ y) @ span
-    left = residual @ residual
+    rest = residual(y, span)
+    left = rest @ rest
     if left <= 1e-12 * (y @ y):
         return np.zeros(len(x))
-    products = x @ np.vstack([residual / np.sqrt(left), span]).astype(x.dtype).T
+    products = x @ np.vstack([rest / np.sqrt(left), span]).astype(x.dtype).T
     whole = np.vecdot(x, x)
     free = whole - np.vecdot(products[:, 1:], products[:, 1:])
     free = np.where(free > EXPLAINED * whole, free, np.inf)
     return np.clip(products[:, 0] / np.sqrt(free, dtype=float), -1 + 1e-7, 1 - 1e-7)
+
+
+def t_statistics(x: np.ndarray, y: np.ndarray, span: np.ndarray) -> tuple[np.ndarray, int]:
+    """Student's t for each row of `x` in a regression of `y`, and its degrees of freedom."""
+    freedom = max(len(y) - len(span) - 1, 1)
+    correlations = partial_correlations(x, y, span)
+    return correlations * np.sqrt(freedom / (1 - correlations**2)), freedom
 
 
 def gaussian_cmi(x: np.ndarray, y: np.ndarray, conditions: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rngc.estimators.gaussian import basis
+from rngc.estimators.gaussian import basis, residual
 from rngc.search.embedding import Link, Scorer, grow, prune, weigh
 from rngc.search.linear import Linear
 from rngc.search.nonlinear import Nonlinear, is_hinted
@@ -23,20 +23,15 @@ def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Lin
     linear = Linear(problem, alpha * LINEAR_SHARE, rng)
     members = prune(problem, linear, grow(linear, longest), linear.alpha)
     span = basis(linear.conditions(tuple(members)))
-    if is_hinted(linear.x, linear.y - (span @ linear.y) @ span):
-        STAT["hint"] += 1
+    if is_hinted(linear.x, residual(linear.y, span)):
         nonlinear = Nonlinear(problem, linear.x, rng)
         grown = grow(nonlinear, min(longest, LONGEST_NONLINEAR))
         rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE))
         plane, surface = nonlinear.linear_errors(tuple(members)), nonlinear.errors(tuple(rivals))
         if np.log(plane.std() / surface.std()) > NONLINEAR_MARGIN:
-            STAT["took"] += 1
             return _links(problem, nonlinear, rivals, 1 - LINEAR_SHARE)
     return _links(problem, linear, members, LINEAR_SHARE)
 
 
 def _links(problem: Problem, scorer: Scorer, members: dict[int, float], share: float) -> list[Link]:
     return [replace(link, p_value=link.p_value / share) for link in weigh(problem, scorer, members)]
-
-
-STAT = dict(hint=0, took=0)

@@ -1,12 +1,13 @@
 """The families of candidates: what of a source's past may explain the target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from rngc.search import kernels
 
+SHARE_POWER = 0.25  # a step counts by this power of the share of it that a route brings
 NOTABLE_EXPOSURE = 0.1  # a lag with this share of a route's exposure is one of its lags
 
 
@@ -40,9 +41,6 @@ class Family(Protocol):
     ) -> None:
         """Fill a row for each of `members`, with its source moved later by its shift."""
 
-    def without_lag(self) -> "Family":
-        """The same candidates, with each source read at the target's own step."""
-
 
 @dataclass(frozen=True)
 class Lags:
@@ -70,14 +68,11 @@ class Lags:
     ) -> None:
         kernels.lagged(series, self.steps, self.sources[members], self.lag[members] + shifts, out)
 
-    def without_lag(self) -> "Lags":
-        return replace(self, lag=0 * self.lag)
-
 
 @dataclass(frozen=True)
 class Routes:
     """One candidate for each source that the target is exposed to: the source at the lags and
-    steps of the exposure, by the root of its share, and 0 at other steps."""
+    steps of the exposure, weighted by its share, and 0 at other steps."""
 
     steps: np.ndarray
     sources: np.ndarray
@@ -98,14 +93,14 @@ class Routes:
         step, share = exposure.step[kept], exposure.share[kept]
         row = np.searchsorted(steps, step)
         cell = route * len(steps) + row
-        weight = share / np.sqrt(np.bincount(cell, share)[cell])
+        weight = share / np.bincount(cell, share)[cell] ** (1 - SHARE_POWER)
         terms = np.column_stack([starts, np.append(starts, len(kept))[1:]])
         return cls(steps, sources, terms, row, step - exposure.lag[kept], weight.astype(np.float32))
 
     @property
     def prior(self) -> np.ndarray:
         """A busy route is the likelier link."""
-        return np.sqrt(self.terms[:, 1] - self.terms[:, 0])
+        return np.add.reduceat(self.weight, self.terms[:, 0], dtype=float)
 
     def lags(self, member: int) -> np.ndarray:
         terms = slice(*self.terms[member])
@@ -117,6 +112,3 @@ class Routes:
     ) -> None:
         sources, terms = self.sources[members], self.terms[members]
         kernels.exposed(series, sources, shifts, terms, self.row, self.origin, self.weight, out)
-
-    def without_lag(self) -> "Routes":
-        return replace(self, origin=self.steps[self.row])

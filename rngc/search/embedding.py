@@ -11,7 +11,7 @@ from rngc.search.problem import Problem
 from rngc.search.significance import adjusted
 
 Embedding = tuple[int, ...]
-ALL_ROWS = slice(None)
+STAND_IN_P_VALUE = 0.05
 FEWEST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE = 30, 1 / 3
 
 
@@ -37,14 +37,8 @@ class Scorer(Protocol):
 
 
 class Tester(Scorer, Protocol):
-    def p_value(
-        self,
-        candidate: int,
-        given: Embedding,
-        rows: np.ndarray | slice = ALL_ROWS,
-        also: np.ndarray | None = None,
-    ) -> float:
-        """Of one candidate alone, on some of the steps, and given the rows of `also` too."""
+    def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
+        """Of one candidate alone. `rows` marks the steps to use, if not all."""
 
 
 def grow(scorer: Scorer, longest: int) -> Embedding:
@@ -65,7 +59,7 @@ def prune(problem: Problem, tester: Tester, embedding: Embedding, alpha: float) 
             embedding = without(embedding, embedding[np.lexsort((raw, p_values))[-1]])
             continue
         weakest_first = [embedding[i] for i in np.argsort(-raw)]
-        stand_ins = (m for m in weakest_first if _stands_in(problem, tester, m, embedding, alpha))
+        stand_ins = (m for m in weakest_first if _stands_in(problem, tester, m, embedding))
         if (member := next(stand_ins, None)) is None:
             return dict(zip(embedding, p_values.tolist(), strict=True))
         embedding = without(embedding, member)
@@ -91,28 +85,21 @@ def without(embedding: Embedding, member: int) -> Embedding:
     return tuple(other for other in embedding if other != member)
 
 
-def _stands_in(
-    problem: Problem, tester: Tester, member: int, embedding: Embedding, alpha: float
-) -> bool:
-    """Whether a member is only there for something that the search cannot see.
-
-    Between airports that is a cause that hits both at once, such as a storm: then the source's
-    present makes its past needless. Elsewhere it is another condition's missing values: then the
-    member is needless at the steps at which they are known. (An airport's gap hides nothing.)
-    """
-    if member < problem.max_lag:
+def _stands_in(problem: Problem, tester: Tester, member: int, embedding: Embedding) -> bool:
+    """Whether a member only fills in for another condition's missing values: then it is
+    needless at the steps at which they are known. An airport's gap hides nothing."""
+    if member < problem.max_lag or problem.exposure:
         return False
     rest = without(embedding, member)
-    if problem.exposure:
-        present = problem.simultaneous(problem.drivers.gaussian, member)
-        return tester.p_value(member, rest, also=present) > KNOB["storm"]
     rows = _complete_rows(problem, [*rest, *range(problem.max_lag)])
-    return not rows.all() and tester.p_value(member, rest, rows) > alpha
+    return not rows.all() and tester.p_value(member, rest, rows) > STAND_IN_P_VALUE
 
 
 def _complete_rows(problem: Problem, conditions: Sequence[int]) -> np.ndarray:
     """The steps without a gap in as many of the conditions as leave enough, the first first."""
     rows = np.ones(len(problem.steps), bool)
+    if not problem.targets.has_gaps:
+        return rows
     needed = max(FEWEST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE * len(rows))
     for condition in conditions:
         (values,) = problem.values(problem.targets.raw, problem.drivers.raw, np.array([condition]))
@@ -129,6 +116,3 @@ def _strongest_lag(problem: Problem, source: int, lags: np.ndarray) -> int:
     y = problem.targets.gaussian[problem.target]
     own = y[problem.steps - np.arange(1, problem.max_lag + 1)[:, None]]
     return int(lags[gaussian_cmi(past, y[problem.steps], own).argmax()])
-
-
-KNOB = dict(storm=0.05)

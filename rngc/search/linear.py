@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import stdtr
 
-from rngc.estimators.gaussian import basis, gaussian_cmi, partial_correlations
-from rngc.search.embedding import ALL_ROWS, Embedding
+from rngc.estimators.gaussian import EXPLAINED, basis, gaussian_cmi, residual, t_statistics
+from rngc.search.embedding import Embedding
 from rngc.search.problem import Problem
 from rngc.search.significance import bar
 
@@ -14,7 +14,7 @@ SHRINKAGE = 50  # a source's own surrogates weigh as much as its family's when i
 
 
 class Linear:
-    """Tests are t-tests of partial correlations, given all of the target's own lags.
+    """Tests are t-tests of partial correlations, given the target's own lags and a trend.
 
     Slow swings and uneven spread make chance correlations larger than that test expects. So each
     statistic is divided by how much wider it runs in surrogates, in which its source is shifted.
@@ -24,51 +24,49 @@ class Linear:
         self.problem, self.alpha = problem, alpha
         self.y = problem.targets.gaussian[problem.target, problem.steps].astype(float)
         self.x = problem.values(problem.targets.gaussian, problem.drivers.gaussian)
+        self.trend = problem.steps / problem.steps[-1]
         self.inflation = self._inflation(rng)
 
     def winner(self, embedding: Embedding) -> int | None:
-        p_values = self._p_values(ALL_ROWS, self.x, self.conditions(embedding), self.y)
+        t, freedom = t_statistics(self.x, self.y, basis(self.conditions(embedding)))
+        t[[*embedding, *range(self.problem.max_lag)]] = 0
+        t /= self.inflation
+        hopeful = np.flatnonzero(np.abs(t) > 1)
+        p_values, shares = self._tail(t[hopeful], freedom), self.problem.shares[hopeful]
         links = len(set(self.problem.sources[list(embedding)]))
-        needed = bar(self.problem, p_values, links)
-        needed[[*embedding, *range(self.problem.max_lag)]] = np.inf
-        passing = np.flatnonzero(needed <= self.alpha)
-        if not len(passing):
-            return None
-        return int(passing[np.argmin(p_values[passing] / self.problem.shares[passing])])
+        passing = bar(p_values, shares, links) <= self.alpha
+        return (
+            int(hopeful[passing][np.argmin((p_values / shares)[passing])])
+            if passing.any()
+            else None
+        )
 
-    def p_value(
-        self,
-        candidate: int,
-        given: Embedding,
-        rows: np.ndarray | slice = ALL_ROWS,
-        also: np.ndarray | None = None,
-    ) -> float:
-        conditions = self.conditions(given)
-        if also is not None:
-            conditions = np.vstack([conditions, also])
-        one = slice(candidate, candidate + 1)
-        return self._p_values(one, self.x[one, rows], conditions[:, rows], self.y[rows])[0]
+    def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
+        used = slice(None) if rows is None else rows
+        span = basis(self.conditions(given)[:, used])
+        x, y = residual(self.x[candidate, used], span), residual(self.y[used], span)
+        freedom = len(y) - len(span) - 1
+        if freedom < 1 or x @ x <= EXPLAINED * len(x):
+            return 1.0
+        errors = y - x * (x @ y) / (x @ x)
+        # White's variance, if larger: it holds where source and target turn volatile together.
+        plain, uneven = (x @ x) * (errors @ errors), len(x) * np.sum((x * errors) ** 2)
+        variance = max(plain * self.inflation[candidate] ** 2, uneven, 1e-30) / freedom
+        return float(self._tail(x @ y / np.sqrt(variance), freedom))
 
     def information(self, candidate: int, given: Embedding) -> float:
         return gaussian_cmi(self.x[candidate, None], self.y, self.conditions(given))[0]
 
     def conditions(self, embedding: Embedding) -> np.ndarray:
-        return self.x[[*range(self.problem.max_lag), *embedding]]
+        return np.vstack([self.x[[*range(self.problem.max_lag), *embedding]], self.trend])
 
-    def _p_values(
-        self, candidates: slice, x: np.ndarray, conditions: np.ndarray, y: np.ndarray
-    ) -> np.ndarray:
-        t, freedom = t_statistics(x, y, conditions)
-        t = t / self.inflation[candidates]
-        # Delay is passed on, never reversed, so between airports the test is one-sided.
-        t, sides = (t, 1) if self.problem.exposure else (np.abs(t), 2)
-        p_values = np.ones(len(t))
-        p_values[t > 1] = sides * stdtr(freedom, -t[t > 1])
-        return p_values
+    def _tail(self, t: np.ndarray, freedom: int) -> np.ndarray:
+        """Delay is passed on, never reversed, so between airports the test is one-sided."""
+        return stdtr(freedom, -t) if self.problem.exposure else 2 * stdtr(freedom, -np.abs(t))
 
     def _inflation(self, rng: np.random.Generator) -> np.ndarray:
         problem = self.problem
-        inflation = np.ones(len(self.x))
+        inflation, span = np.ones(len(self.x)), basis(self.conditions(()))
         shifts = rng.permutation(problem.shifts)[:SHIFTS_PER_CANDIDATE]
         for index in range(1, len(problem.families)):
             family = np.arange(*problem.starts[index : index + 2])
@@ -80,18 +78,10 @@ class Linear:
             drawn = family[pairs // len(shifts)]
             scales = problem.targets.gaussian, problem.drivers.gaussian
             surrogates = problem.values(*scales, drawn, shifts[pairs % len(shifts)])
-            squares = t_statistics(surrogates, self.y, self.conditions(()))[0] ** 2
+            squares = t_statistics(surrogates, self.y, span)[0] ** 2
             pooled = (squares.sum() + SHRINKAGE) / (np.count_nonzero(squares) + SHRINKAGE)
             sources, series = problem.sources[drawn], len(problem.drivers.raw)
             variance = np.bincount(sources, squares, series) + SHRINKAGE * pooled
             variance /= np.bincount(sources, squares > 0, series) + SHRINKAGE
             inflation[family] = np.sqrt(np.maximum(variance, 1))[problem.sources[family]]
         return inflation
-
-
-def t_statistics(x: np.ndarray, y: np.ndarray, conditions: np.ndarray) -> tuple[np.ndarray, int]:
-    """Student's t for each row of `x` in a regression of `y`, and its degrees of freedom."""
-    span = basis(conditions)
-    freedom = max(len(y) - len(span) - 1, 1)
-    correlations = partial_correlations(x, y, span)
-    return correlations * np.sqrt(freedom / (1 - correlations**2)), freedom

@@ -5,14 +5,14 @@ longer follows V, so a candidate gains nothing from merely resembling V: that is
 """
 
 import numpy as np
-from scipy.special import chdtri, stdtr
+from scipy.special import chdtri, fdtrc, stdtr
 
 from rngc.estimators import surface
+from rngc.estimators.gaussian import basis, residual, t_statistics
 from rngc.estimators.ksg import ksg_cmi
 from rngc.scores import ranks
-from rngc.search.embedding import ALL_ROWS, Embedding
+from rngc.search.embedding import Embedding
 from rngc.search.kernels import BIN_EDGES, binned_variance
-from rngc.search.linear import t_statistics
 from rngc.search.problem import Problem
 
 NEIGHBOURS = 8
@@ -25,16 +25,16 @@ NOISE_FLOOR = 0.01  # of the target's spread: anything finer is the surface's ow
 HINT_RATE = 0.02
 
 
-def hint(x: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    """A quick χ² score, for each row of `x`, of its effect on the residual's level or spread."""
-    parts = [part - part.mean() for part in (residual, np.abs(residual))]
+def hint(x: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """A quick χ² score, for each row of `x`, of its effect on the errors' level or spread."""
+    parts = [part - part.mean() for part in (errors, np.abs(errors))]
     scaled = [(part / max(part.std(), 1e-30)).astype(np.float32) for part in parts]
     return np.maximum(*(binned_variance(x, part) for part in scaled))
 
 
-def is_hinted(x: np.ndarray, residual: np.ndarray) -> bool:
-    """Whether a residual shows structure in any candidate, beyond chance."""
-    return hint(x, residual).max() > chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x)))
+def is_hinted(x: np.ndarray, errors: np.ndarray) -> bool:
+    """Whether errors show structure in any candidate, beyond chance."""
+    return hint(x, errors).max() > chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x)))
 
 
 class Nonlinear:
@@ -57,8 +57,8 @@ class Nonlinear:
             shortlist = np.sort(open_[np.argsort(-hint(self.gaussian, errors)[open_])[:SHORTLIST]])
         nominees = set()
         for candidates, p_values in (
-            (shortlist, self._ksg_test(shortlist, embedding, errors, ALL_ROWS)),
-            (open_, _t_test(self.x[open_], self.y, self._terms(embedding))),
+            (shortlist, self._ksg_test(shortlist, embedding, errors, slice(None))),
+            (open_, _t_test(self.x[open_], self.y, basis(self._terms(embedding)))),
         ):
             best = np.argsort(p_values)[:NOMINEES]
             nominees.update(
@@ -68,28 +68,22 @@ class Nonlinear:
         winner = min(losses, key=losses.__getitem__, default=None)
         return winner if winner is not None and losses[winner] < np.abs(errors).mean() else None
 
-    def p_value(
-        self,
-        candidate: int,
-        given: Embedding,
-        rows: np.ndarray | slice = ALL_ROWS,
-        also: np.ndarray | None = None,
-    ) -> float:
-        terms = self._terms(given, also)[:, rows]
-        if rows is ALL_ROWS and also is None:
-            before, after = self.errors(given), self.errors((*given, candidate))
-        else:
-            before = surface.unseen_errors(self.y[rows], terms)
-            after = surface.unseen_errors(
-                self.y[rows], self._terms((*given, candidate), also)[:, rows]
-            )
-        gains = np.abs(before) - np.abs(after)
-        if candidate < self.problem.max_lag:
-            return float(gains.mean() <= 0)
-        if gains.mean() <= LEAST_GAIN * gains.std() / np.sqrt(len(gains)):
-            return 1.0
-        by_ksg = self._ksg_test(np.array([candidate]), given, before, rows)[0]
-        return 2 * min(by_ksg, _t_test(self.x[candidate, None, rows], self.y[rows], terms)[0])
+    def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
+        """The best of three tests: KSG for any dependence, F for a curve and t for a slope."""
+        if rows is None:
+            gains = np.abs(self.errors(given)) - np.abs(self.errors((*given, candidate)))
+            if candidate < self.problem.max_lag:
+                return float(gains.mean() <= 0)
+            if gains.mean() <= LEAST_GAIN * gains.std() / np.sqrt(len(gains)):
+                return 1.0
+        used = slice(None) if rows is None else rows
+        y, terms = self.y[used], self._terms(given)[:, used]
+        errors, span = surface.unseen_errors(y, terms), basis(terms)
+        return 3 * min(
+            self._ksg_test(np.array([candidate]), given, errors, used)[0],
+            _f_test(y, span, basis(self._terms((*given, candidate))[:, used])),
+            _t_test(self.x[candidate, used][None], y, span)[0],
+        )
 
     def information(self, candidate: int, given: Embedding) -> float:
         """The fall in the entropy of the unseen errors, which unlike KSG's estimate keeps its
@@ -109,11 +103,11 @@ class Nonlinear:
         """The same of a plane."""
         return surface.unseen_errors(self.y, self.x[[*range(self.problem.max_lag), *embedding]])
 
-    def _terms(self, embedding: Embedding, also: np.ndarray | None = None) -> np.ndarray:
+    def _terms(self, embedding: Embedding) -> np.ndarray:
         variables = self.x[sorted(embedding)]
-        if also is not None:
-            variables = np.vstack([variables, also])
-        return np.vstack([self.x[: self.problem.max_lag], surface.features(variables)])
+        gaps = variables == 0  # Each gets a level of its own, as 0 need not be neutral on a curve.
+        gaps = gaps[gaps.sum(axis=1) > 1]
+        return np.vstack([self.x[: self.problem.max_lag], surface.features(variables), gaps])
 
     def _ksg_test(
         self, candidates: np.ndarray, given: Embedding, errors: np.ndarray, rows: np.ndarray | slice
@@ -130,9 +124,17 @@ class Nonlinear:
         return stdtr(SURROGATES - 1, (null.mean() - observed) / max(null.std(ddof=1), 1e-9))
 
 
-def _t_test(x: np.ndarray, y: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    t, freedom = t_statistics(x, y, terms)
+def _t_test(x: np.ndarray, y: np.ndarray, span: np.ndarray) -> np.ndarray:
+    t, freedom = t_statistics(x, y, span)
     return 2 * stdtr(freedom, -np.abs(t))
+
+
+def _f_test(y: np.ndarray, small: np.ndarray, large: np.ndarray) -> float:
+    before, after = (np.sum(residual(y, span) ** 2) for span in (small, large))
+    added, freedom = len(large) - len(small), len(y) - len(large)
+    if min(added, freedom) < 1 or before <= after:
+        return 1.0
+    return fdtrc(added, freedom, (before / after - 1) * freedom / added)
 
 
 def _squashed(scores: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from rngc.scores import Scores
 from rngc.search.candidates import Exposure, Family, Lags, Routes
 
 FEWEST_PERIODS = 7
-ROUTE_SHARE = 0.9  # of the error rate, where routes are known; the rest is for all other lags
+ROUTE_SHARE = 0.99  # of the error rate, where routes are known; the rest is for all other lags
 
 
 @dataclass(frozen=True)
@@ -109,10 +109,3 @@ class Problem:
             members = candidates[part] - self.starts[index]
             family.read(others if index else own, members, moved, rows[part])
         return rows
-
-    def simultaneous(self, others: np.ndarray, candidate: int) -> np.ndarray:
-        """One row: a source's candidate, read at no lag."""
-        family, member = self.family_of(candidate)
-        row = np.empty((1, len(self.steps)), np.float32)
-        family.without_lag().read(others, np.array([member]), np.array([self.shift]), row)
-        return row

@@ -8,9 +8,9 @@ from rngc.search.problem import Problem
 LARGEST_SHARE = 0.2
 
 
-def bar(problem: Problem, raw: np.ndarray, links: int) -> np.ndarray:
+def bar(raw: np.ndarray, shares: np.ndarray, links: int) -> np.ndarray:
     """The α at which each candidate, with p-value `raw`, would pass as the next of `links`."""
-    return raw / np.minimum(problem.shares * (links + 1), LARGEST_SHARE)
+    return raw / np.minimum(shares * (links + 1), LARGEST_SHARE)
 
 
 def adjusted(problem: Problem, members: np.ndarray, raw: np.ndarray) -> np.ndarray:

@@ -10,22 +10,29 @@ from rngc.scores import Scores, score
 from rngc_configs.method import Method
 
 ALL = "all"
-CONVEXITY = 0.25
+EARLY_MINUTES, DAMPING_MINUTES = 5, 40
 HOURS_PER_DAY = 24
+AXIS_MINUTES = 2**24  # longer than any hour axis
 MICROSECONDS_PER_MINUTE = 60_000_000
 
 
 @dataclass(frozen=True)
 class Arrivals:
-    """The flights that arrived, in order of destination. Airports are columns of the matrix."""
+    """The flights that arrived, by destination and then by scheduled time.
 
+    Airports are columns of the matrix, and minutes count from the start of the hour axis.
+    """
+
+    slot: np.ndarray  # destination × AXIS_MINUTES + scheduled arrival minute
     origin: np.ndarray
-    destination: np.ndarray
-    departure_minute: np.ndarray  # scheduled, from the start of the hour axis
-    arrival_minute: np.ndarray  # likewise
+    departure_minute: np.ndarray  # scheduled
+
+    def before(self, airport: np.ndarray | int, minute: np.ndarray) -> np.ndarray:
+        """How many of the flights come before those due at `airport` at `minute`."""
+        return np.searchsorted(self.slot, airport * np.int64(AXIS_MINUTES) + minute)
 
     def into(self, airport: int) -> slice:
-        return slice(*np.searchsorted(self.destination, [airport, airport + 1]))
+        return slice(*self.before(airport, np.array([0, AXIS_MINUTES])))
 
 
 @dataclass(frozen=True)
@@ -76,27 +83,30 @@ def build_stratum(flights: pa.Table, month: str, name: str, method: Method) -> S
         source_delay, _ = _hourly_mean(held, departure, origin, shape)
 
     rows = np.flatnonzero(~np.isnan(late))
-    rows = rows[np.argsort(destination[rows].astype(np.uint16), kind="stable")]
-    arrivals = Arrivals(
-        *(a[rows].astype(np.int32) for a in (origin, destination, departure, arrival))
-    )
+    slot = destination[rows] * np.int64(AXIS_MINUTES) + arrival[rows].astype(np.int64)
+    order = np.argsort(slot)
+    arrivals = Arrivals(slot[order], origin[rows[order]], departure[rows[order]].astype(np.int32))
     nodes = np.flatnonzero((counts > 0).sum(axis=0) >= method.min_hours)
     airports = tuple(codes.to_pylist())
     scores = score(delay, HOURS_PER_DAY)
-    drivers = _convex(scores if source_delay is delay else score(source_delay, HOURS_PER_DAY))
+    drivers = _lateness(scores if source_delay is delay else score(source_delay, HOURS_PER_DAY))
     return Stratum(
         month, name, airports, start, delay, counts, source_delay, nodes, arrivals, scores, drivers
     )
 
 
-def _convex(scores: Scores) -> Scores:
-    """Buffers absorb a small delay and pass on a large one, so a source counts more than
-    linearly. A gap stays at 0, which is still the mean."""
-    squares = scores.gaussian**2
-    known = ~np.isnan(scores.raw)
-    mean = squares.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
-    bent = (scores.gaussian + CONVEXITY * (squares - mean) * known).astype(np.float32)
-    return replace(scores, gaussian=bent, smooth=bent)
+def _lateness(scores: Scores) -> Scores:
+    """A source as it acts on others. An early aircraft passes nothing on, and a very late one
+    is replaced, so lateness is cut off below and damped above. It is measured from the mean of
+    its hour of the day, so that a gap is 0."""
+    late = np.arcsinh(np.maximum(scores.raw + EARLY_MINUTES, 0) / DAMPING_MINUTES)
+    late = late.reshape(len(late), -1, HOURS_PER_DAY)
+    known = ~np.isnan(late)
+    usual = np.nansum(late, 1, keepdims=True) / np.maximum(known.sum(1, keepdims=True), 1)
+    late = np.where(known, late - usual, 0).reshape(len(late), -1)
+    spread = np.sqrt((late**2).sum(axis=1) / np.maximum(known.sum(axis=(1, 2)), 1))
+    late = (late / np.maximum(spread, 1e-6)[:, None]).astype(np.float32)
+    return replace(scores, gaussian=late, smooth=late)
 
 
 def _hour_axis(flights: pa.Table) -> tuple[np.datetime64, int]:

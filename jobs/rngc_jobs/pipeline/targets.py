@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-import rngc.search.presets
 from rngc.scores import score
 from rngc.search.candidates import Exposure
 from rngc.search.embedding import Link
+from rngc.search.presets import PRESETS
 from rngc.search.problem import Problem
 from rngc.seeding import generator
 from rngc_configs.method import Method
-from rngc_jobs.pipeline.matrix import HOURS_PER_DAY, Stratum
+from rngc_jobs.pipeline.matrix import AXIS_MINUTES, Stratum
 
 # The minutes before a flight's departure in which its origin's delay can reach it: the usual time
-# since its aircraft came in, or for departure delay the departure itself.
-WINDOW_MINUTES = {"arrival": (25, 90), "departure": (-1, 30)}
+# since its aircraft came in, or for departure delay the departure itself. Under an hour each.
+WINDOW_MINUTES = {"arrival": (20, 70), "departure": (-1, 30)}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult
     problem = pose(stratum, target, method)
     if problem.skip_reason:
         return TargetResult(target, (), (), problem.skip_reason)
-    search = rngc.search.presets.PRESETS[method.preset]
+    search = PRESETS[method.preset]
     rng = generator(method.seed, stratum.month, stratum.name, stratum.airports[target])
     links = search(problem, method.alpha, rng)
     control = search(replace(problem, shift=rng.choice(problem.shifts)), method.alpha, rng)
@@ -53,20 +53,26 @@ def warm_up(method: Method) -> None:
     scores, steps = score(series, None), np.arange(200)
     exposure = Exposure(0 * steps, steps, 0 * steps + 1, np.ones(200))
     problem = Problem(scores, scores, 1, np.arange(2), 1, exposure)
-    rngc.search.presets.PRESETS[method.preset](problem, method.alpha, generator(0))
+    PRESETS[method.preset](problem, method.alpha, generator(0))
 
 
 def _exposure(stratum: Stratum, target: int, method: Method) -> Exposure:
-    """For each flight into the target, the hours at its origin that overlap its window."""
+    """For each flight into the target, the hours at its origin that overlap its window.
+
+    With arrival delay, those hours count by how many aircraft came in during the overlap.
+    """
     arrivals, into = stratum.arrivals, stratum.arrivals.into(target)
-    departure, step = arrivals.departure_minute[into], arrivals.arrival_minute[into] // 60
+    origin, departure = arrivals.origin[into].astype(int), arrivals.departure_minute[into]
+    step = arrivals.slot[into] % AXIS_MINUTES // 60
     nearest, farthest = WINDOW_MINUTES[method.source]
-    hour = (departure - farthest) // 60 + np.arange(-(-(farthest - nearest) // 60) + 1)[:, None]
-    minutes = np.minimum(60 * hour + 60, departure - nearest) - np.maximum(
-        60 * hour, departure - farthest
-    )
-    lag = step - hour
-    _, flight = kept = np.nonzero((minutes > 0) & (lag >= 1) & (lag <= method.max_lag))
-    share = minutes[kept] / (farthest - nearest) / stratum.flights[step[flight], target]
-    origin = arrivals.origin[into]
-    return Exposure(origin[flight].astype(int), step[flight].astype(int), lag[kept], share)
+    start, end = departure - farthest, departure - nearest
+    hour = start // 60
+    cuts = np.array([start, np.minimum(60 * hour + 60, end), end])
+    weight = np.diff(cuts, axis=0) / (farthest - nearest)
+    if method.source == "arrival":
+        inbound = np.diff(arrivals.before(origin, cuts), axis=0)
+        weight = np.where(inbound.any(axis=0), inbound / np.maximum(inbound.sum(axis=0), 1), weight)
+    lag = step - np.array([hour, hour + 1])
+    _, flight = kept = np.nonzero((weight > 0) & (lag >= 1) & (lag <= method.max_lag))
+    share = weight[kept] / stratum.flights[step[flight], target]
+    return Exposure(origin[flight], step[flight], lag[kept], share)

@@ -99,10 +99,10 @@ def _draw(system: System, month: str, seed: int) -> _Month:
     departure = schedule.departure_minute[:, None] + np.arange(days) * MINUTES_PER_DAY
     arrival = departure + schedule.block_minutes[:, None]
     shape = departure.shape
-    on_ground = rng.exponential(42, shape) * (rng.random(shape) < 0.15) + rng.normal(-2, 3, shape)
+    on_ground = rng.exponential(40, shape) * (rng.random(shape) < 0.17) + rng.normal(-2, 3, shape)
     weather = _weather(schedule, (days + 3) * 24, system.storms, rng)
     holding = weather[arrival // 60 + 24, schedule.destination[:, None]]
-    en_route = rng.normal(-7, 10, shape) + holding * rng.gamma(4, 1 / 4, shape)
+    en_route = rng.normal(-4, 10, shape) + holding * rng.gamma(4, 1 / 4, shape)
     cancelled = rng.random(shape) < 0.01 + holding / 1000
     return _Month(
         schedule, first.astype("M8[m]"), departure, arrival, on_ground, en_route, cancelled

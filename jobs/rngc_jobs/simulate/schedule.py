@@ -1,7 +1,6 @@
 """The daily timetable of a made-up hub-and-spoke system, on real airports."""
 
 from dataclasses import dataclass
-from itertools import cycle
 
 import airportsdata
 import numpy as np
@@ -14,16 +13,16 @@ US_AIRPORTS = (
     "MSY JAX MEM SLC ABQ LAS BOI PDX LAX SAN IAH AUS SAT OKC TUL BOS PIT"
 )
 MINIMUM_TURN_MINUTES = 35
-TIGHT_BUFFER_MINUTES, PADDED_BUFFER_MINUTES = 5, 150
-FIRST_MINUTE, LAST_MINUTE = 6 * 60, 23 * 60  # of the hub's day
+TIGHT_BUFFER_MINUTES, PADDED_BUFFER_MINUTES = 0, 150
+FIRST_MINUTE, LAST_MINUTE = 6 * 60, 20 * 60  # of the hub's day, for setting out on a trip
 
 
 @dataclass(frozen=True)
 class System:
     """Each airline flies round trips from a hub of its own to the airports nearest to it."""
 
-    airports: int = 40
-    airlines: int = 4
+    airports: int = 30
+    airlines: int = 6
     flights_per_route: int = 8  # a day
     tight_share: float = 0.45  # of the routes; the others follow a long stay on the ground
     storms: int = 0  # a month; each hits a region's airports at once
@@ -72,11 +71,11 @@ def build_schedule(system: System, seed: int) -> Schedule:
     legs, aircraft = [], 0
     for hub, ends in enumerate(spokes):
         midnight = int(-np.degrees(longitude[hub]) * 4)
-        trips, onward = len(ends) * system.flights_per_route, cycle(rng.permutation(ends))
-        while trips > 0:
-            minute, leg = FIRST_MINUTE + 5 * int(rng.integers(48)), 0
-            while trips > 0 and minute < LAST_MINUTE - 5 * 60:
-                spoke = next(onward)
+        trips = [s for _ in range(system.flights_per_route) for s in rng.permutation(ends)]
+        while trips:
+            minute, leg = FIRST_MINUTE + 5 * int(rng.integers(30)), 0
+            while trips and minute < LAST_MINUTE:
+                spoke = trips.pop()
                 kilometres = 6371 * np.arccos(min(positions[hub] @ positions[spoke], 1))
                 block = min(30 + int(kilometres / 13), 240)
                 for route in ((hub, spoke), (spoke, hub)):
@@ -85,7 +84,6 @@ def build_schedule(system: System, seed: int) -> Schedule:
                         (hub, aircraft, leg, *route, midnight + minute, block, buffer[route])
                     )
                     minute, leg = minute + block, leg + 1
-                trips -= 1
             aircraft += 1
     return Schedule(codes, positions, *np.array(legs).T)
 
