@@ -82,3 +82,19 @@ def three_months(out):
         kept = {route: links[route] for i, route in enumerate(links) if i not in missing}
         publish(out, flights, month, kept, airlines=month != "2024-06")
     return str(out)
+
+
+# Codes that a page, a terminal or a spreadsheet might take for something else.
+ODD_NAMES = {
+    "ORD": "</script><img src=x>",
+    "ATL": "=1+1",
+    "MCI": "1E5",
+    "MSP": "<b>$A&amp;%{x}",
+    "SFO": "\x1b[31mÅ",
+    "S1": "<i>@5</i>",
+}
+
+
+def odd_month(out):
+    flights, links = renamed(*simulated(), ODD_NAMES)
+    return publish(out, flights, "2024-04", links)

@@ -1,17 +1,24 @@
-"""Links in minutes: each link's effect, and each airport's reach over all paths."""
+"""Links in minutes: each link's effect, and each airport's reach over all paths.
 
-from collections.abc import Sequence
+A cell is one airport in one hour. Delay moves from cell to cell in hops, so a path ends where the
+timetable does, as at night.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from rngc.jit import kernel
+from rngc_jobs.analysis.traffic import Legs
 from rngc_jobs.pipeline.matrix import HOURS_PER_DAY, Stratum
 from rngc_jobs.pipeline.targets import TargetResult
 
 INJECTED_MINUTES = 10
 OWN_LAGS = (1, 2)
-TURN_HOURS = 1
+TURN_MINUTES = 55  # The usual time from an aircraft's arrival to its next departure.
+FEWEST_ROUTE_FLIGHTS = 20
+LONGEST_PATH = 12  # links; more than an aircraft flies in a day
 
 
 @dataclass(frozen=True)
@@ -20,94 +27,169 @@ class Spread:
     reach_minutes: np.ndarray  # by column of the matrix
 
 
-def estimate_spread(stratum: Stratum, results: Sequence[TargetResult]) -> Spread:
-    """Fit each target on its links together, then follow ten minutes through the fitted lags."""
-    delay = _anomaly(stratum.delay)
-    by_departure = not np.array_equal(stratum.source_delay, stratum.delay, equal_nan=True)
-    source_delay = _anomaly(stratum.source_delay) if by_departure else delay
-    width = len(stratum.airports)
-    # With departures as sources, they are series of their own, after the arrivals.
-    first_source = width if by_departure else 0
-    effect: list[float] = []
-    ends: list[tuple[int, int, int]] = []
-    slopes: list[float] = []
+class _Hops(NamedTuple):
+    """A minute more in the cell `start` makes the cell `end` later by `gain` minutes."""
+
+    start: np.ndarray
+    end: np.ndarray
+    gain: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Series:
+    """Hourly delays, airports × hours, so that a cell is an index into the flattened arrays."""
+
+    usual: np.ndarray  # the airport's mean at that hour of the day
+    excess: np.ndarray  # minutes above it; a gap is the neutral 0
+    observed: np.ndarray
+
+    @classmethod
+    def of(cls, delay: np.ndarray) -> "_Series":
+        days = np.ascontiguousarray(delay.T).reshape(delay.shape[1], -1, HOURS_PER_DAY)
+        observed = ~np.isnan(days)
+        values = np.where(observed, days, 0)
+        mean = values.sum(1, keepdims=True) / np.maximum(observed.sum(1, keepdims=True), 1)
+        usual = mean * observed
+        return cls(*(a.reshape(delay.T.shape) for a in (usual, values - usual, observed)))
+
+    def cells(self, airport: int, hours: np.ndarray) -> np.ndarray:
+        return airport * self.excess.shape[1] + hours
+
+
+@dataclass(frozen=True)
+class _Month:
+    arrivals: _Series
+    sources: _Series
+    flights: np.ndarray  # arrivals in each cell
+    legs: Legs
+    start: int  # the first hour, in the minutes of `legs`
+    by_departure: bool  # whether `sources` is departure delay
+
+
+def estimate_spread(
+    stratum: Stratum, results: Sequence[TargetResult], legs: Legs, by_departure: bool
+) -> Spread:
+    """Fit every link in minutes, then follow ten minutes from each airport along the links."""
+    arrivals = _Series.of(stratum.delay)
+    month = _Month(
+        arrivals,
+        _Series.of(stratum.source_delay) if by_departure else arrivals,
+        np.ascontiguousarray(stratum.flights.T),
+        legs,
+        int(stratum.start.astype("M8[m]").astype(int)),
+        by_departure,
+    )
+    effect, hops, turns = [], [], []
     for result in (result for result in results if result.links):
-        target = result.target
-        terms = [(link.source, lag) for link in result.links for lag in link.lags]
-        causes = [_lagged(source_delay[:, source], lag) for source, lag in terms]
-        fitted = _slopes(delay[:, target], causes, stratum.flights[:, target])
-        firsts = np.cumsum([0] + [len(link.lags) for link in result.links[:-1]])
-        effect.extend(np.add.reduceat(fitted, firsts))
-        ends += [(first_source + source, target, lag) for source, lag in terms]
-        slopes.extend(_passable(fitted))
+        effect += _effects(month, result)
+        for link in result.links:
+            ends = link.source, result.target
+            hops += _on_route(month, *ends) or _at_lags(month, *ends, link.lags)
         if by_departure:
-            turn = [_lagged(delay[:, target], TURN_HOURS)]
-            departures = ~np.isnan(stratum.source_delay[:, target])
-            ends.append((target, width + target, TURN_HOURS))
-            slopes.extend(_passable(_slopes(source_delay[:, target], turn, departures)))
-
-    flights, observed = stratum.flights, ~np.isnan(stratum.delay)
-    if by_departure:
-        flights = np.hstack([flights, np.zeros_like(flights)])
-        observed = np.hstack([observed, ~np.isnan(stratum.source_delay)])
-    downstream = downstream_minutes(ends, slopes, flights, observed)
-    return Spread(np.array(effect, float), INJECTED_MINUTES * downstream[first_source:])
+            turns.append(_turn(month, result.target))
+    return Spread(np.array(effect, float), INJECTED_MINUTES * _follow(hops, turns, month.flights))
 
 
-def downstream_minutes(
-    ends: list[tuple[int, int, int]], slopes: list[float], flights: np.ndarray, observed: np.ndarray
-) -> np.ndarray:
-    """For each series, the flight-minutes that follow one more minute in its every observed hour.
+def _effects(month: _Month, result: TargetResult) -> list[float]:
+    """The target's hourly delay on all of its links' lags at once, given its own past."""
+    own, sources = month.arrivals.excess[result.target], month.sources.excess
+    causes = [_lagged(sources[link.source], lag) for link in result.links for lag in link.lags]
+    causes += [_lagged(own, lag) for lag in OWN_LAGS]
+    slopes = iter(_slopes(own, causes, month.flights[result.target]))
+    return [sum(next(slopes) for _ in link.lags) for link in result.links]
 
-    `ends` holds the source, target and lag of each slope. The matrices are hours × series.
+
+def _on_route(month: _Month, source: int, target: int) -> list[_Hops]:
+    """A link with direct flights moves just those: each by the source's delay before it left.
+
+    Fitted flight by flight, one route stands out even among a hub's thousands of arrivals.
     """
-    downstream = np.zeros(flights.shape)
-    paths = np.array(ends, np.int64).reshape(-1, 3)
-    matrices = np.ascontiguousarray(flights, float), np.ascontiguousarray(observed)
-    _follow(paths, np.array(slopes, float), *matrices, downstream)
-    return downstream.sum(axis=0)
+    legs, arrivals = month.legs, month.arrivals
+    route = legs.on_route(source, target)
+    route = route[~np.isnan(legs.arrival_delay[route])]
+    if len(route) < FEWEST_ROUTE_FLIGHTS:
+        return []
+    # In one order whatever that of the input, so that sums round alike.
+    route = route[
+        np.lexsort([a[route] for a in (legs.arrival_delay, legs.arrival, legs.departure)])
+    ]
+    hour = ((legs.arrival[route] - month.start) // 60).astype(int)
+    leaves = legs.departure[route] - month.start
+    reached = leaves // 60 * 60 + 30 if month.by_departure else leaves - TURN_MINUTES
+    cells, share = _cells_around(month.sources, source, reached)
+    causes = [(share * month.sources.excess.take(cells)).sum(axis=0)]
+    causes += [_lagged(arrivals.excess[target], lag)[hour] for lag in OWN_LAGS]
+    late = legs.arrival_delay[route] - arrivals.usual[target, hour]
+    gain = _slopes(late, causes)[0].clip(0, 1) * share / month.flights[target, hour]
+    return [_Hops(cells[side], arrivals.cells(target, hour), gain[side]) for side in (0, 1)]
 
 
-def _anomaly(delay: np.ndarray) -> np.ndarray:
-    """Minutes above the airport's mean at that hour of the day. A gap is the neutral 0."""
-    days = delay.reshape(len(delay) // HOURS_PER_DAY, HOURS_PER_DAY, delay.shape[1])
-    observed = ~np.isnan(days)
-    values = np.where(observed, days, 0)
-    usual = values.sum(axis=0) / np.maximum(observed.sum(axis=0), 1)
-    return ((values - usual) * observed).reshape(delay.shape)
+def _cells_around(
+    series: _Series, airport: int, minutes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The two hours around each instant (2 × instants), and their shares. A gap has none."""
+    position = minutes / 60 - 0.5
+    hours = np.floor(position).astype(int) + np.arange(2)[:, None]
+    known = hours.clip(0, series.excess.shape[1] - 1)
+    share = (1 - np.abs(position - hours)) * series.observed[airport, known] * (known == hours)
+    return series.cells(airport, known), share / np.maximum(share.sum(axis=0), 1e-9)
+
+
+def _at_lags(month: _Month, source: int, target: int, lags: tuple[int, ...]) -> Iterator[_Hops]:
+    """A link that no route carries moves all of the target's arrivals.
+
+    Most such links join neighbours under one sky, and no added delay would travel along them.
+    Shared weather looks alike forwards and backwards in time, so only the excess forwards counts.
+    And it passes on no more minutes than it was given: else a small airport that feels a hub's
+    weather first would be blamed for the delay of every flight into the hub.
+    """
+    sources, flights, own = month.sources, month.flights, month.arrivals.excess[target]
+    causes = [np.roll(sources.excess[source], sign * lag) for sign in (1, -1) for lag in lags]
+    before, after = _slopes(own, causes, flights[target]).reshape(2, -1)
+    slopes = before - after.clip(0)
+    most = min(1, max(flights[source].sum(), 1) / flights[target].sum())
+    gains = slopes.clip(0) * slopes.sum().clip(0, most) / max(slopes.clip(0).sum(), 1e-9)
+    for lag, gain in zip(lags, gains, strict=True):
+        hours = np.flatnonzero(_lagged(sources.observed[source], lag) * flights[target])
+        ends = sources.cells(source, hours - lag), sources.cells(target, hours)
+        yield _Hops(*ends, np.full(len(hours), gain))
+
+
+def _turn(month: _Month, airport: int) -> _Hops:
+    """Where departures are the sources, a path goes on through the next hour's departures."""
+    arrivals, departures = month.arrivals, month.sources
+    observed = departures.observed[airport]
+    slope = _slopes(departures.excess[airport], [_lagged(arrivals.excess[airport], 1)], observed)
+    later = arrivals.cells(airport, np.flatnonzero(observed[1:]) + 1)
+    return _Hops(later - 1, later, np.full(len(later), slope[0].clip(0, 1)))
+
+
+def _follow(links: list[_Hops], turns: list[_Hops], flights: np.ndarray) -> np.ndarray:
+    """For each airport, the flight-minutes that follow one more minute in each of its cells."""
+    if not links:
+        return np.zeros(len(flights))
+
+    def joined(parts: list[_Hops]) -> _Hops:
+        return _Hops(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def back(hops: _Hops, worth: np.ndarray) -> np.ndarray:
+        return np.bincount(hops.start, hops.gain * worth[hops.end], minlength=flights.size)
+
+    link, turn = joined(links), joined(turns) if turns else None
+    direct = downstream = back(link, flights.ravel())
+    for _ in range(LONGEST_PATH - 1):
+        downstream = direct + back(link, back(turn, downstream) if turn else downstream)
+    return downstream.reshape(flights.shape).sum(axis=1)
 
 
 def _lagged(series: np.ndarray, lag: int) -> np.ndarray:
     return np.concatenate([np.zeros(lag), series])[: len(series)]
 
 
-def _slopes(series: np.ndarray, causes: list[np.ndarray], weight: np.ndarray) -> np.ndarray:
-    """Weighted least squares on the causes, given the series' own recent past."""
-    design = np.array(causes + [_lagged(series, lag) for lag in OWN_LAGS])
+def _slopes(
+    series: np.ndarray, causes: list[np.ndarray], weight: np.ndarray | float = 1.0
+) -> np.ndarray:
+    """Weighted least squares with a constant."""
+    design = np.array([*causes, np.ones(len(series))])
     weighted = design * weight
-    return np.linalg.lstsq(weighted @ design.T, weighted @ series)[0][: len(causes)]
-
-
-def _passable(slopes: np.ndarray) -> np.ndarray:
-    """A minute more at every source makes at most a minute here, so no loop can explode."""
-    return slopes / max(1.0, np.abs(slopes).sum())
-
-
-@kernel
-def _follow(
-    paths: np.ndarray,
-    slopes: np.ndarray,
-    flights: np.ndarray,
-    observed: np.ndarray,
-    downstream: np.ndarray,
-) -> None:
-    """The flight-minutes that follow one minute in each hour and series, from the last hour back.
-
-    Delay passes only between hours that have flights, so a night ends a path.
-    """
-    for hour in range(len(flights) - 1, -1, -1):
-        for i in range(len(paths)):
-            source, target, later = paths[i, 0], paths[i, 1], hour + paths[i, 2]
-            if later < len(flights) and observed[hour, source] and observed[later, target]:
-                worth = flights[later, target] + downstream[later, target]
-                downstream[hour, source] += slopes[i] * worth
+    return np.linalg.lstsq(weighted @ design.T, weighted @ series)[0][:-1]

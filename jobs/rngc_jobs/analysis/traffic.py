@@ -1,6 +1,7 @@
 """What the flights themselves say about airports and routes, with no statistics."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,8 @@ import pyarrow.compute as pc
 
 from rngc_jobs.pipeline.matrix import MICROSECONDS_PER_MINUTE
 
-QUICK_TURN_MINUTES = 30
+QUICK_TURN_MINUTES = 40  # Any longer stay is slack. This best matches what US airlines report.
+_AIRPORTS = 2**16  # More than there are; NumPy sorts such short numbers by radix.
 _MINUTES_PER_TAIL = 1e9  # More than the span of any month's times.
 
 
@@ -24,6 +26,17 @@ class Legs:
     arrival: np.ndarray  # scheduled
     departure_delay: np.ndarray
     arrival_delay: np.ndarray  # NaN unless the flight arrived
+
+    def on_route(self, origin: int, destination: int) -> np.ndarray:
+        """The flights from one airport to another."""
+        order, routes = self._by_route
+        route = origin * _AIRPORTS + destination
+        return order[slice(*np.searchsorted(routes, [route, route + 1]))]
+
+    @cached_property
+    def _by_route(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.lexsort([self.destination.astype(np.uint16), self.origin.astype(np.uint16)])
+        return order, (self.origin.astype(np.int64) * _AIRPORTS + self.destination)[order]
 
 
 def read_legs(flights: pa.Table, airports: tuple[str, ...]) -> Legs:
@@ -92,21 +105,17 @@ def airport_columns(legs: Legs, airports: int) -> dict[str, np.ndarray]:
     }
 
 
-def route_columns(
-    legs: Legs, airports: int, source: np.ndarray, target: np.ndarray
-) -> dict[str, np.ndarray]:
+def route_columns(legs: Legs, source: np.ndarray, target: np.ndarray) -> dict[str, list[float]]:
     """Totals over the direct flights of each link."""
-    link_of = np.full((airports, airports), len(source), np.int32)
-    link_of[source, target] = np.arange(len(source))
-    link = link_of[legs.origin, legs.destination]
+    carried = carried_minutes(legs)
+    has_tails = not np.isnan(carried).all()
 
-    def total(values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(link, values, minlength=len(source) + 1)[:-1]
+    def total(minutes: np.ndarray) -> float:
+        known = not np.isnan(minutes).all() if len(minutes) else has_tails
+        return np.nansum(minutes) if known else np.nan
 
-    flights, carried = total(None), carried_minutes(legs)
-    traced = ~np.isnan(carried)
-    known = (total(traced) > 0) | ((flights == 0) & traced.any())
+    routes = list(map(legs.on_route, source, target))
     return {
-        "flights": flights,
-        "carried_minutes": np.where(known, total(np.nan_to_num(carried)), np.nan),
+        "flights": [len(route) for route in routes],
+        "carried_minutes": [total(carried[route]) for route in routes],
     }

@@ -44,7 +44,9 @@ def reduce_stratum(
 
     network = _network(results)
     legs = traffic.read_legs(select(flights, stratum.name), stratum.airports)
-    in_minutes = spread.estimate_spread(stratum, network.results)
+    in_minutes = spread.estimate_spread(
+        stratum, network.results, legs, method.source == "departure"
+    )
     nodes, links = len(stratum.nodes), len(network.source)
     ends = np.searchsorted(stratum.nodes, [network.source, network.target])
     shape = metrics.describe(nodes, ends[0], ends[1], rng("community"))
@@ -82,7 +84,6 @@ def warm_up() -> None:
     """Compile the kernels of this step, or load them from the cache."""
     metrics.describe(2, np.array([0]), np.array([1]), generator(0))
     lyapunov.largest_exponent(np.zeros(0))
-    spread.downstream_minutes([], [], np.zeros((2, 2)), np.zeros((2, 2), bool))
 
 
 def _network(results: Sequence[TargetResult]) -> _Network:
@@ -104,7 +105,7 @@ def _edges(stratum: Stratum, network: _Network, legs: traffic.Legs) -> dict[str,
         "lags": [link.lags for link in links],
         "weight": network.weight,
         "p_value": [link.p_value for link in links],
-        **traffic.route_columns(legs, len(stratum.airports), network.source, network.target),
+        **traffic.route_columns(legs, network.source, network.target),
     }
 
 

@@ -60,8 +60,8 @@ def test_carried_minutes_follow_the_aircraft(outbound, carried):
 def test_a_route_without_tails_is_unknown_and_a_pair_without_flights_is_zero():
     ends = np.array([1, 2, 0]), np.array([2, 0, 2])
     flights = INBOUND, leg("BC", QUICK, 70, 70), leg("CA", 200, 9, 9, None)
-    columns = traffic.route_columns(legs(*flights), 3, *ends)
-    assert columns["flights"].tolist() == [1, 1, 0]
+    columns = traffic.route_columns(legs(*flights), *ends)
+    assert columns["flights"] == [1, 1, 0]
     assert columns["carried_minutes"] == pytest.approx([50, np.nan, 0], nan_ok=True)
     anonymous = legs(*(flight | {"tail": None} for flight in flights))
-    assert np.isnan(traffic.route_columns(anonymous, 3, *ends)["carried_minutes"]).all()
+    assert np.isnan(traffic.route_columns(anonymous, *ends)["carried_minutes"]).all()

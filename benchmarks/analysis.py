@@ -1,0 +1,79 @@
+"""The checks of `reach_minutes` and `carried_minutes`, and the cost of the reduce step.
+
+python -m benchmarks.analysis [BTS_MONTH.parquet]
+"""
+
+import sys
+import time
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from scipy.stats import spearmanr
+
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+from rngc_io.flights.discover import discover
+from rngc_io.flights.reader import read_file
+from rngc_jobs.analysis import traffic
+from rngc_jobs.analysis.spread import INJECTED_MINUTES
+from rngc_jobs.pipeline.matrix import Stratum, build_stratum
+from rngc_jobs.pipeline.reduce import reduce_stratum, warm_up
+from rngc_jobs.pipeline.targets import TargetResult, search_target
+from rngc_jobs.simulate.flights import Injection, System, simulate
+
+MONTH, METHOD = "2024-04", Method()
+
+
+def search(flights: pa.Table, month: str, name: str) -> tuple[Stratum, list[TargetResult]]:
+    stratum = build_stratum(flights, month, name, METHOD)
+    return stratum, [search_target(stratum, int(node), METHOD) for node in stratum.nodes]
+
+
+def estimated_and_injected(system: System, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each airport's `reach_minutes`, and what really follows when that delay is injected."""
+    flights = simulate(system, MONTH, seed)
+    stratum, results = search(flights, MONTH, "all")
+    tables = reduce_stratum(flights, stratum, results, METHOD, InputSettings())
+    legs, followed = traffic.read_legs(flights, stratum.airports), []
+    for column, code in enumerate(stratum.airports):
+        disturbed = simulate(system, MONTH, seed, Injection(code, INJECTED_MINUTES))
+        added = traffic.read_legs(disturbed, stratum.airports).arrival_delay - legs.arrival_delay
+        followed.append(np.nansum(added - INJECTED_MINUTES * (legs.destination == column)))
+    return tables["airports"]["reach_minutes"].to_numpy(), np.array(followed)
+
+
+def check_reach() -> None:
+    print("seed  estimate/injected  correlation  rank correlation")
+    for seed in range(10, 15):
+        ours, true = estimated_and_injected(System(), seed)
+        ratio, linear = ours.sum() / true.sum(), np.corrcoef(ours, true)[0, 1]
+        print(f"{seed:4}  {ratio:17.2f}  {linear:11.2f}  {spearmanr(ours, true)[0]:16.2f}")
+
+
+def check_month(path: str) -> None:
+    months = read_file(discover([path])[0], InputSettings())
+    month = max(months, key=lambda name: len(months[name].table))
+    flights, seconds = months[month].table, 0.0
+    warm_up()
+    for name in [*flights["airline"].unique().to_pylist(), "all"]:
+        stratum, results = search(flights, month, name)
+        start = time.process_time()
+        reduce_stratum(flights, stratum, results, METHOD, InputSettings())
+        seconds += time.process_time() - start
+    print(f"Reducing every stratum of {month}: {seconds:.1f} CPU-seconds")
+
+    legs = traffic.read_legs(flights, stratum.airports)
+    # Airlines give causes only for arrivals that are 15 minutes late or more.
+    carried = np.nan_to_num(traffic.carried_minutes(legs)) * (legs.arrival_delay >= 15)
+    duckdb.register("traced", flights.append_column("carried", pa.array(carried)))
+    query = """select sum(carried) / sum(reported), corr(carried, reported)
+        from (select origin, destination, sum(carried) as carried from traced group by all)
+        join (select origin, dest as destination, sum(try_cast(LateAircraftDelay as double))
+              as reported from read_parquet(?) group by all) using (origin, destination)"""
+    ratio, correlation = duckdb.execute(query, [path]).fetchall()[0]
+    print(f"Carried / reported late-aircraft delay: {ratio:.2f}; by route, r = {correlation:.2f}")
+
+
+if __name__ == "__main__":
+    check_month(sys.argv[1]) if sys.argv[1:] else check_reach()
