@@ -27,6 +27,11 @@ def summing_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, fastmath={"reassoc", "nsz"})
 
 
+def subroutine(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing, and so need not count references to its arrays."""
+    return kernel(function, _nrt=False)
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel, compiled into its caller."""
     return _compile(forceinline=True, _nrt=False)(function)

@@ -95,15 +95,28 @@ def _estimate(
     order = np.argsort(space[:, 0])
     blocks = _aligned((-(-m // width), n, width), lane)
     ksg_kernel.pack(np.ascontiguousarray(x), order, centres, blocks)
-    ordered = np.empty((0, n), lane)
+    ordered = np.empty((0, n), np.float32)
     if space.shape[1] == 1:
-        ordered = np.sort(blocks.transpose(0, 2, 1).copy().reshape(-1, n)[:m])
+        ordered = np.sort(blocks.transpose(0, 2, 1).astype(np.float32, "C").reshape(-1, n)[:m])
     digamma = np.cumsum(np.r_[-np.euler_gamma, 1 / np.arange(1, n)])
     far = lane(np.inf if lane is np.float32 else np.iinfo(lane).max)
-    space = np.ascontiguousarray(space[order].T, np.float32)
-    counts = np.empty((3, width), f"u{size}")
-    sums = ksg_kernel.digamma_sums(blocks, ordered, space, (0,) * k, far, digamma, counts)
-    return digamma[k - 1] + sums.ravel()[:m] / n
+    padded = np.full((space.shape[1], n + ksg_kernel.GROUP), np.inf, np.float32)
+    padded[:, :n] = space[order].T
+    rows = 2 * (min(ksg_kernel.CHUNK, n) if m > width else 1)
+    shape = (rows, n + ksg_kernel.PADDING)
+    lists = ksg_kernel.Lists(
+        np.empty(shape, np.uint32),
+        np.empty(shape, lane),
+        np.empty(shape, lane),
+        np.empty(rows, lane),
+    )
+    gaps, work = np.empty_like(padded[0]), np.empty(n + ksg_kernel.BUCKETS + 3, np.uint32)
+    room, counts = np.empty(width, lane), np.zeros((3, width), f"u{size}")
+    totals = np.zeros((len(blocks), width))
+    ksg_kernel.digamma_sums(
+        blocks, ordered, padded, (0,) * k, far, digamma, lists, gaps, work, room, counts, totals
+    )
+    return digamma[k - 1] + totals.ravel()[:m] / n
 
 
 def _aligned(shape: tuple[int, int, int], lane: type) -> np.ndarray:

@@ -4,13 +4,19 @@ A point's neighbours in (Y, Z) and in Z are the same for all candidates, so they
 nearest first. A candidate can only add to a distance, so each scan of a list stops early. Lists
 are cut at a radius, which grows for a point that needs more, and are kept for a chunk of points
 at a time: memory is linear in the number of points.
+
+Indices are unsigned where it matters, since Numba checks a signed one for wrapping around.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import uint32, uintp
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rngc.estimators.lanes import (
-    any_below,
+    BLOCK_BYTES,
+    below,
     distance,
     insert,
     ladder,
@@ -20,185 +26,219 @@ from rngc.estimators.lanes import (
     store,
     tally,
 )
-from rngc.jit import inlined, kernel
+from rngc.jit import inlined, kernel, subroutine
 
 STRIDE = 4  # neighbours scanned between two tests of whether to stop
-BUCKETS = 64
+PADDING = 2 * STRIDE
+GROUP = BLOCK_BYTES // 4  # points whose distances are taken at once
+BUCKETS = 32
 CHUNK = 256
-JOINT, CONDITION = 0, 1  # the lists: in (Y, Z), and in Z
+JOINT, CONDITION = 0, 1  # a point's two lists: in (Y, Z), and in Z
 
 
-@inlined
-def _count_below(ordered: np.ndarray, centre: float, limit: float) -> int:
-    """How many of `ordered` have value − centre < limit, by bisection without branches."""
-    low, size = 0, len(ordered)
-    while size > 1:
-        half = size // 2
-        low += half * (ordered[uintp(low + half - 1)] - centre < limit)
-        size -= half
-    return low + (ordered[uintp(low)] - centre < limit)
+class Lists(NamedTuple):
+    """Two rows for each point of a chunk. A list ends with entries beyond every distance."""
+
+    offsets: np.ndarray  # of the neighbour's values within a block
+    distances: np.ndarray
+    floors: np.ndarray  # the least distance from this entry on
+    radii: np.ndarray  # a list holds all that are nearer
 
 
-@inlined
-def _count_within(ordered: np.ndarray, centre: float, radius: float) -> tuple[int, int]:
-    """The range of `ordered` that is nearer to `centre` than `radius`."""
-    just_inside = np.nextafter(np.float32(-radius), np.float32(np.inf))
-    return _count_below(ordered, centre, just_inside), _count_below(ordered, centre, radius)
-
-
-@kernel
+@subroutine
 def _list_neighbours(
     space: np.ndarray,
     point: int,
     radius: float,
     width: int,
-    far: float,
-    offsets: np.ndarray,
-    distances: np.ndarray,
-    floors: np.ndarray,
-    scratch: np.ndarray,
-    near: np.ndarray,
+    far: Any,
+    lists: Lists,
+    row: int,
+    gaps: np.ndarray,
+    work: np.ndarray,
 ) -> None:
-    """Fill both lists of `point` with the others within `radius`, roughly nearest first.
+    """List the points within `radius` of `point` in the rows of `space`, roughly nearest first.
+    `space` is sorted by its first row, so they lie in one window."""
+    offsets, distances, floors = lists.offsets[row], lists.distances[row], lists.floors[row]
+    lists.radii[row] = min(radius, far)
+    reach = np.float32(lists.radii[row])
+    n, low = space.shape[1] - GROUP, point
+    while low > 0 and space[0, point] - space[0, low] < reach:
+        low = max(low - 1 - n // 64, 0)
+    starts, members, count = work[: BUCKETS + 2], work[BUCKETS + 2 :], uintp(0)
+    for first in range(low, n, GROUP):
+        if space[0, uintp(first)] - space[0, point] >= reach:
+            break
+        gap = splat(np.float32(0))
+        for axis in range(len(space)):
+            others = load(space, axis * space.shape[1] + first)
+            gap = larger(gap, distance(splat(space[axis, uintp(point)]), others))
+        store(gaps, first, gap)
+        hits = below(gap, splat(reach))
+        while hits:
+            members[count] = member = first + trailing_zeros(hits)
+            count += uintp(member != point)
+            hits &= hits - 1
 
-    `space` holds the conditions and then Y, in rows, sorted by its first row. `floors[t]` is the
-    least distance from entry t on. A list ends with entries at distance `far`.
-    """
-    low, high = _count_within(space[0], space[0, point], radius)
-    gaps = scratch[: high - low]
-    gaps[:] = 0
-    gaps[point - low] = np.inf
-    count = 0
-    for which in (CONDITION, JOINT):
-        for row in (
-            range(len(space) - 1) if which == CONDITION else range(len(space) - 1, len(space))
-        ):
-            values, centre = space[row, low:high], space[row, point]
-            for j in range(len(gaps)):
-                gaps[j] = max(gaps[j], abs(values[j] - centre))
-        if which == CONDITION and len(space) == 1:
-            continue
-        starts, members = near[: BUCKETS + 2], near[BUCKETS + 2 :]
-        if which == CONDITION or len(space) == 1:
-            for j in range(len(gaps)):
-                members[uintp(count)] = j
-                count += gaps[j] < radius
-        else:
-            within, count = count, 0
-            for t in range(within):
-                members[uintp(count)] = members[t]
-                count += gaps[members[t]] < radius
-
-        scale = np.float32(BUCKETS) / radius
-        starts[:] = 0
-        for t in range(count):
-            starts[uint32(gaps[members[t]] * scale) + uint32(1)] += 1
-        for bucket in range(BUCKETS):
-            starts[bucket + 1] += starts[bucket]
-        for t in range(count):
-            gap = gaps[members[t]]
-            place = starts[uint32(gap * scale)]
-            starts[uint32(gap * scale)] += 1
-            offsets[which, place] = (low + members[t]) * width
-            distances[which, place] = gap
-        for t in range(count, count + 2 * STRIDE):
-            offsets[which, t], distances[which, t], floors[which, t] = 0, far, far
-        least = distances[which, count]
-        for t in range(count - 1, -1, -1):
-            least = min(least, distances[which, uintp(t)])
-            floors[which, uintp(t)] = least
+    # A counting sort. Squares spread the points, which crowd towards the radius, over the buckets.
+    scale = np.float32(np.sqrt(BUCKETS)) / reach
+    for bucket in range(len(starts)):
+        starts[bucket] = 0
+    for t in range(count):
+        starts[_bucket(gaps[members[t]], scale) + uint32(1)] += 1
+    for bucket in range(BUCKETS):
+        starts[bucket + 1] += starts[bucket]
+    for t in range(count):
+        member = members[t]
+        bucket = _bucket(gaps[member], scale)
+        place = starts[bucket]
+        starts[bucket] = place + 1
+        offsets[place], distances[place] = member * width, gaps[member]
+    for t in range(count, count + uintp(PADDING)):
+        offsets[t], distances[t], floors[t] = 0, far, far
+    least = far
+    for t in range(np.int64(count) - 1, -1, -1):
+        floors[uintp(t)] = least = min(least, distances[uintp(t)])
 
 
-@kernel
+@inlined
+def _bucket(gap: float, scale: float) -> int:
+    return uint32(np.int32((gap * scale) * (gap * scale)))
+
+
+@inlined
+def _kth_distance(
+    blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, nearest: Any
+) -> tuple[Any, int]:
+    """ε of each lane, from an empty ladder, and how many entries of the list it took."""
+    end = uintp(0)
+    while below(splat(lists.floors[row, end]), nearest[-1]):
+        for step in range(STRIDE):
+            t = end + uintp(step)
+            gap = distance(centre, load(blocks, base + lists.offsets[row, t]))
+            nearest = insert(nearest, larger(gap, splat(lists.distances[row, t])))
+        end += uintp(STRIDE)
+    return nearest[-1], end
+
+
+@inlined
+def _count_in_conditions(
+    blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, epsilon: Any, zero: Any
+) -> tuple[Any, Any]:
+    """n_z and n_xz of each lane."""
+    n_z, n_xz, end = zero, zero, uintp(0)
+    while below(splat(lists.floors[row, end]), epsilon):
+        for step in range(PADDING):
+            t = end + uintp(step)
+            gap = distance(centre, load(blocks, base + lists.offsets[row, t]))
+            apart = splat(lists.distances[row, t])
+            n_z = tally(n_z, apart, epsilon)
+            n_xz = tally(n_xz, larger(gap, apart), epsilon)
+        end += uintp(PADDING)
+    return n_z, n_xz
+
+
+@subroutine
+def _count_in_margin(
+    ordered: np.ndarray, centres: np.ndarray, epsilon: np.ndarray, counts: np.ndarray
+) -> None:
+    """With no conditions, n_z is everyone, and n_x comes from bisecting each sorted candidate.
+    The lanes take their steps in turn, so that none waits for its loads."""
+    lanes, n = ordered.shape
+    under, upto = counts[0], counts[1]
+    for lane in range(lanes):
+        under[lane] = upto[lane] = 0
+    size = n + 1
+    while size > 1:
+        half = size // 2
+        for lane in range(lanes):
+            centre, reach = np.float32(centres[lane]), np.float32(epsilon[lane])
+            back = uintp(half - 1)
+            under[lane] += half * (centre - ordered[lane, under[lane] + back] >= reach)
+            upto[lane] += half * (ordered[lane, upto[lane] + back] - centre < reach)
+        size -= half
+    for lane in range(lanes):
+        upto[lane] = upto[lane] - under[lane] - 1 if epsilon[lane] > 0 else 0
+        under[lane] = n - 1
+
+
+@inlined
+def _widest(lanes: Any, room: np.ndarray) -> float:
+    store(room, 0, lanes)
+    widest = room[0]
+    for lane in range(len(room)):
+        widest = room[lane] if room[lane] > widest else widest
+    return float(widest)
+
+
+@subroutine
 def digamma_sums(
     blocks: np.ndarray,
     ordered: np.ndarray,
     space: np.ndarray,
     rungs: tuple[int, ...],
-    far: float,
+    far: Any,
     digamma: np.ndarray,
+    lists: Lists,
+    gaps: np.ndarray,
+    work: np.ndarray,
+    room: np.ndarray,
     counts: np.ndarray,
-) -> np.ndarray:
-    """Σ over points of ψ(n_z + 1) − ψ(n_xz + 1) − ψ(n_yz + 1), for each block and lane.
+    totals: np.ndarray,
+) -> None:
+    """Add Σ over points of ψ(n_z + 1) − ψ(n_xz + 1) − ψ(n_yz + 1) to `totals`, by block and lane.
 
-    `blocks` is (block, point, lane), `len(rungs)` is k, and `far` exceeds every distance.
-    `digamma[n]` is ψ(n + 1). Without conditions, `ordered` holds each candidate sorted.
-    `counts` is room for three blocks of integers as wide as the lanes.
+    `blocks` is (block, point, lane). `space` has a row for each condition and then Y, and is
+    sorted by the first and padded with infinity. `len(rungs)` is k, `far` exceeds every distance, and `digamma[n]` is
+    ψ(n + 1). With no conditions, `ordered` holds each candidate sorted. The rest is work space.
     """
     n, width = blocks.shape[1:]
-    chunk = min(CHUNK if len(blocks) > 1 else 1, n)
-    shape = (chunk, 2, n + 2 * STRIDE)
-    offsets = np.empty(shape, np.uint32)
-    distances, floors = np.empty(shape, blocks.dtype), np.empty(shape, blocks.dtype)
-    radii, reach = np.empty(chunk, np.float32), np.empty(width, blocks.dtype)
-    scratch, near = np.empty(n, np.float32), np.empty(n + BUCKETS + 3, np.uint32)
-    totals = np.zeros((len(blocks), width))
-    margin = 1.3 if len(blocks) > 1 else 1.15
-    typical = (space[-1, n // 2] != 0) * abs(space[-1, n // 2]) / n + 1e-30
-    zero = splat(blocks.dtype.type(0))
-
+    chunk, zero = len(lists.radii) // 2, splat(blocks.dtype.type(0))
+    spare = 1.2 if len(blocks) > 1 else 1.0  # so that a list serves the later blocks too
+    typical = max(abs(space[0, n - 1] - space[0, 0]) / n, 1e-30)
     for first in range(0, n, chunk):
         for block in range(len(blocks)):
             base = block * n * width
-            for slot in range(min(chunk, n - first)):
-                point = first + slot
+            for point in range(first, min(first + chunk, n)):
+                joint, marginal = 2 * (point - first) + JOINT, 2 * (point - first) + CONDITION
                 centre = load(blocks, base + point * width)
-                wanted = np.float32(typical * margin if block == 0 else 0)
+                wanted = 0.0
+                if block == 0:
+                    wanted, lists.radii[marginal] = 1.1 * spare * typical + (far < np.inf), 0
                 while True:
                     if wanted:
-                        radii[slot] = wanted
-                        _list_neighbours(
-                            space, point, wanted, width, far,
-                            offsets[slot], distances[slot], floors[slot], scratch, near,
-                        )  # fmt: skip
-                    nearest = ladder(rungs, splat(far))
-                    end = uintp(0)
-                    while any_below(splat(floors[slot, JOINT, end]), nearest[-1]):
-                        for step in range(STRIDE):
-                            t = end + uintp(step)
-                            gap = distance(centre, load(blocks, base + offsets[slot, JOINT, t]))
-                            nearest = insert(nearest, larger(gap, splat(distances[slot, JOINT, t])))
-                        end += uintp(STRIDE)
-                    epsilon = nearest[-1]
-                    store(reach, 0, epsilon)
-                    if block > 0 and floors[slot, JOINT, end] < far:
+                        _list_neighbours(space, point, wanted, width, far, lists, joint, gaps, work)
+                    empty = ladder(rungs, splat(far))
+                    epsilon, seen = _kth_distance(blocks, base, centre, lists, joint, empty)
+                    if not below(splat(lists.radii[joint]), epsilon):
                         break
-                    widest = reach[0]
-                    for lane in range(width):
-                        widest = max(widest, reach[lane])
-                    if widest < far and widest <= radii[slot]:
-                        if block == 0:
-                            typical += 0.1 * (min(widest, 3 * typical) - typical) + 1e-30
-                        break
-                    wanted = np.float32(2 * radii[slot] if widest == far else margin * widest)
+                    widest = _widest(epsilon, room)
+                    wanted = 2.0 * lists.radii[joint] if widest == far else spare * widest
+                if block == 0:
+                    typical += (min(_widest(epsilon, room), 3 * typical) - typical) / 8 + 1e-30
 
-                n_yz = n_xz = n_z = zero
-                for t in range(end):
-                    n_yz = tally(n_yz, splat(distances[slot, JOINT, t]), epsilon)
-                end = uintp(0)
-                while len(space) > 1 and any_below(splat(floors[slot, CONDITION, end]), epsilon):
-                    for step in range(2 * STRIDE):
-                        t = end + uintp(step)
-                        gap = distance(centre, load(blocks, base + offsets[slot, CONDITION, t]))
-                        apart = splat(distances[slot, CONDITION, t])
-                        n_z = tally(n_z, apart, epsilon)
-                        n_xz = tally(n_xz, larger(gap, apart), epsilon)
-                    end += uintp(2 * STRIDE)
-                store(counts, 0, n_z)
-                store(counts, width, n_xz)
+                n_yz = zero
+                for t in range(seen):
+                    n_yz = tally(n_yz, splat(lists.distances[joint, t]), epsilon)
                 store(counts, 2 * width, n_yz)
-                for lane in range(min(width, len(ordered) - block * width)):
-                    low, high = _count_within(
-                        ordered[block * width + lane], blocks[block, point, lane], reach[lane]
+                if len(space) > 1:
+                    if block == 0 or below(splat(lists.radii[marginal]), epsilon):
+                        wanted = spare * _widest(epsilon, room)
+                        _list_neighbours(
+                            space[:-1], point, wanted, width, far, lists, marginal, gaps, work
+                        )
+                    n_z, n_xz = _count_in_conditions(
+                        blocks, base, centre, lists, marginal, epsilon, zero
                     )
-                    counts[0, lane], counts[1, lane] = n - 1, max(high - low - 1, 0)
+                    store(counts, 0, n_z)
+                    store(counts, width, n_xz)
+                else:
+                    store(room, 0, epsilon)
+                    candidates = ordered[block * width : (block + 1) * width]
+                    _count_in_margin(candidates, blocks[block, point], room, counts)
                 for lane in range(width):
-                    totals[block, lane] += (
-                        digamma[counts[0, lane]]
-                        - digamma[counts[1, lane]]
-                        - digamma[counts[2, lane]]
-                    )
-    return totals
+                    z, xz, yz = counts[0, lane], counts[1, lane], counts[2, lane]
+                    totals[block, lane] += digamma[z] - digamma[xz] - digamma[yz]
 
 
 @kernel

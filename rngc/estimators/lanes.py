@@ -92,14 +92,14 @@ def larger(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def any_below(_: Any, a: Any, b: Any) -> Any:
-    """Whether a < b in any lane."""
+def below(_: Any, a: Any, b: Any) -> Any:
+    """An integer with a bit set for each lane where a < b."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         mask = builder.bitcast(builder.icmp_signed("<", *args), ir.IntType(a.width))
-        return builder.icmp_unsigned("!=", mask, mask.type(0))
+        return builder.zext(mask, ir.IntType(64))
 
-    return types.boolean(a, b), emit
+    return types.int64(a, b), emit
 
 
 @intrinsic

@@ -96,7 +96,7 @@ class _Published(Literal):
 def search(
     problem: Problem, alpha: float, rng: np.random.Generator, exact_steps: int = LONGEST
 ) -> list[Link]:
-    """`exact_steps` is the paper's m: later steps use LA-CMI. By default none does, which is NGC."""
+    """`exact_steps` is the paper's m: later steps use LA-CMI. With none of those it is NGC."""
     scorer = _Published(problem, alpha, rng, exact_steps)
     grow(scorer, LONGEST)
     return weigh(scorer.problem, scorer, scorer.p_values)
