@@ -78,7 +78,7 @@ METRICS = pa.schema([
     _column("control_targets", COUNT, "airports", "Targets with any control link."),
     _column("lyapunov", NUMBER, "per hour", "Largest Lyapunov exponent of the hourly mean delay."),
     _column("lyapunov_surrogate", NUMBER, "per hour", "The same on surrogates of that series."),
-    _column("average_degree", NUMBER, "links per node", "The nodes' mean degree."),
+    _column("average_degree", NUMBER, "links per node", "Links divided by nodes."),
     _column("density", NUMBER, "", "Links as a share of all ordered pairs of nodes."),
     *_with_baseline("assortativity", "Correlation of the degrees at the two ends of a link."),
     *_with_baseline("clustering", "Mean clustering coefficient."),

@@ -1,11 +1,12 @@
 """The `rngc` command. Each subcommand imports its heavy modules itself, so help is quick."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
 import threading
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -24,17 +25,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name in COMMANDS.split():
-    if find_spec(f"rngc_jobs.cli.{name}"):
-        app.command()(getattr(import_module(f"rngc_jobs.cli.{name}"), name))
+    app.command()(getattr(import_module(f"rngc_jobs.cli.{name}"), name))
 
 log = logging.getLogger(__name__)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from rngc_jobs.version import VERSION
 
-        print(f"rngc {version('rngc')}")
+        print(f"rngc {VERSION}")
         raise typer.Exit
 
 
@@ -42,7 +42,8 @@ def _print_version(wanted: bool) -> None:
 def options(
     log_format: logs.LogFormatOption = logs.LogFormat.text,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Which airports pass delay to which.
@@ -77,6 +78,8 @@ def _stop_again(swallowed: Any) -> None:
 def main() -> None:
     """Run the command line, and turn each kind of failure into its exit code."""
     logs.configure(logs.LogFormat.text)
+    gc.set_threshold(50_000)  # By default, collecting takes a good part of the imports' time.
+    atexit.register(gc.freeze)  # Likewise at the exit.
     _on_signals(_stop)
     sys.unraisablehook = _stop_again
     try:

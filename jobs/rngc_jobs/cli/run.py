@@ -106,7 +106,7 @@ def show(outcome: "Outcome") -> None:
         say(f"  {line}")
     say(
         f"  Whole system: {found.links:,} links among {found.nodes:,} airports, "
-        f"{found.control_links:,} control links"
+        f"{found.control_links:,} control links (noise)"
     )
     if not found.nodes:
         say("  No airport has arrivals in enough hours. More days or --window would help.")

@@ -41,14 +41,11 @@ def connect(settings: Settings, client: Client | None = None) -> Iterator[Client
     if report := settings.performance_report:
         _require_report(report)
     with ExitStack() as stack:
-        deadline = settings.deadline_seconds
         if client is None and (settings.scheduler or settings.scheduler_file):
             client = stack.enter_context(_joined(settings))
         elif client is None:
             client = stack.enter_context(_local(settings))
-            deadline = max(deadline, SLOWEST_LOCAL_START_SECONDS)
-        watch = Watch(client, deadline)
-        watch.wait_for_a_worker()
+        Watch(client, settings.deadline_seconds).wait_for_a_worker()
         with _reporting(client, report) if report else nullcontext():
             yield client
 
@@ -75,7 +72,7 @@ def _reporting(client: Client, path: Path) -> Iterator[None]:
 
 @contextmanager
 def _local(settings: Settings) -> Iterator[Client]:
-    with local_workers(profiled=settings.performance_report is not None) as join:
+    with local_workers(profiled=settings.performance_report is not None) as workers:
         import dask
         from dask.system import CPU_COUNT
         from distributed import Client, LocalCluster
@@ -92,7 +89,12 @@ def _local(settings: Settings) -> Iterator[Client]:
             Client(cluster, set_as_default=False) as client,
         ):
             count = settings.workers or min(CPU_COUNT, MOST_DEFAULT_WORKERS)
-            join(cluster.scheduler_address, count)
+            workers.join(cluster.scheduler_address, count)
+            end = time.monotonic() + SLOWEST_LOCAL_START_SECONDS
+            while len(cluster.scheduler.workers) < count:
+                if workers.failed() or time.monotonic() > end:
+                    raise ClusterError(f"The {count} local workers did not start.")
+                time.sleep(0.005)
             yield client
 
 
@@ -103,8 +105,20 @@ def _joined(settings: Settings) -> Iterator[Client]:
     deadline = settings.deadline_seconds
     address = settings.scheduler or _address_in(Path(str(settings.scheduler_file)), deadline)
     log.info("Joining the scheduler at %s.", address)
+    # In two steps, since a client that failed to start must be closed too, or it stalls the exit.
+    client = Client.__new__(Client)
     try:
-        client = Client(address, timeout=deadline, set_as_default=False)
+        _start(client, address, deadline)
+        yield client
+    finally:
+        with suppress(Exception):  # The scheduler drops a lost client's tasks by itself.
+            client.close(timeout=CLOSE_SECONDS)
+        client.status = "closed"
+
+
+def _start(client: Client, address: str, deadline: float) -> None:
+    try:
+        type(client).__init__(client, address, timeout=deadline, set_as_default=False)
     except OSError as error:
         raise ClusterError(
             f"No scheduler answers at {address} within {deadline:g} s: {error.__cause__ or error}. "
@@ -112,11 +126,6 @@ def _joined(settings: Settings) -> Iterator[Client]:
         ) from None
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot use the scheduler address {address}: {error}") from None
-    try:
-        yield client
-    finally:
-        with suppress(OSError):  # The scheduler drops a lost client's tasks by itself.
-            client.close(timeout=CLOSE_SECONDS)
 
 
 def _address_in(file: Path, deadline_seconds: float) -> str:

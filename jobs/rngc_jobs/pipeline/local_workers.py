@@ -14,8 +14,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import wait
 from queue import SimpleQueue
@@ -28,9 +29,23 @@ ENVIRONMENT = {
 }
 
 
+@dataclass(frozen=True)
+class LocalWorkers:
+    parent: subprocess.Popen
+
+    def join(self, address: str, count: int) -> None:
+        """Send `count` workers to a scheduler, as soon as the imports are done."""
+        assert self.parent.stdin
+        with suppress(BrokenPipeError):  # `failed` tells.
+            self.parent.stdin.write(f"{address} {count}\n".encode())
+
+    def failed(self) -> bool:
+        return self.parent.poll() is not None
+
+
 @contextmanager
-def local_workers(*, profiled: bool) -> Iterator[Callable[[str, int], None]]:
-    """Start importing at once, and give a function that sends `count` workers to a scheduler."""
+def local_workers(*, profiled: bool) -> Iterator[LocalWorkers]:
+    """Start importing at once. Leaving the block ends the workers and waits for that."""
     profiling = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": str(profiled)}
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -40,12 +55,7 @@ def local_workers(*, profiled: bool) -> Iterator[Callable[[str, int], None]]:
         env=os.environ | ENVIRONMENT | profiling,
         start_new_session=True,  # Ctrl-C is for the client, which then closes the lifeline.
     ) as parent:
-
-        def join(address: str, count: int) -> None:
-            assert parent.stdin
-            parent.stdin.write(f"{address} {count}\n".encode())
-
-        yield join
+        yield LocalWorkers(parent)
 
 
 def _supervise() -> None:
@@ -56,7 +66,9 @@ def _supervise() -> None:
     gc.disable()
     for module in PRELOADED:
         import_module(module)
+    import_module("distributed.versions").get_versions()  # Remembered; each worker reports them.
     gc.freeze()  # Collections would otherwise walk, and so copy, all that was imported.
+    gc.set_threshold(20_000)
     gc.enable()
     address, count = orders.get().decode().split()
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.tables import Run
 from rngc_jobs.pipeline.ledger import Survey
+from rngc_jobs.version import VERSION
 
 ALL = "all"
 
@@ -64,8 +64,8 @@ def decide(
 def staleness(published: Run, settings: Mapping[str, Any]) -> tuple[str, ...]:
     """How a published month differs from what this version would make with `settings`."""
     reasons = _other_settings(published, settings)
-    if published["version"] != (ours := version("rngc")):
-        reasons.append(f"published by rngc {published['version']}, not {ours}")
+    if published["version"] != VERSION:
+        reasons.append(f"published by rngc {published['version']}, not {VERSION}")
     return tuple(reasons)
 
 
@@ -81,12 +81,16 @@ def require_same_window(published: Mapping[str, Run], window: int, out: str) -> 
 
 def require_months(windows: Mapping[str, list[str]], present: Set[str], *, every: bool) -> None:
     """The input must hold every window that was asked for, or else at least one."""
-    lacking = [set(window) - present for window in windows.values()]
     if not present:
         raise InputError("The input holds no flights.")
-    if any(lacking) if every else all(lacking):
-        missing = ", ".join(sorted(next(months for months in reversed(lacking) if months)))
-        raise InputError(f"The input lacks {missing}. It has {', '.join(sorted(present))}.")
+    lacking = [window for window in windows.values() if set(window) - present]
+    if lacking and (every or len(lacking) == len(windows)):
+        window = lacking[-1]
+        missing = ", ".join(month for month in window if month not in present)
+        purpose = f" for the window {window[0]} to {window[-1]}" if len(window) > 1 else ""
+        raise InputError(
+            f"The input lacks {missing}{purpose}. It has {', '.join(sorted(present))}."
+        )
 
 
 def require_airlines(airlines: str, present: Set[str]) -> None:

@@ -5,7 +5,6 @@ import logging
 import re
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from rngc_configs.settings import Settings
@@ -22,7 +21,8 @@ from rngc_jobs.pipeline.inventory import Inventory, take_inventory
 from rngc_jobs.pipeline.ledger import Survey
 from rngc_jobs.pipeline.outcome import Outcome
 from rngc_jobs.pipeline.progress import Progress, progress
-from rngc_jobs.pipeline.watch import ClusterError, Job
+from rngc_jobs.pipeline.watch import Awaited, ClusterError, Job
+from rngc_jobs.version import VERSION
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -145,7 +145,7 @@ class _Run:
             if errors := [inventory.errors[each] for each in window if each in inventory.errors]:
                 self._fail(month, errors[0])
             elif month in strays:
-                reason = f"only {inventory.strays[month]:,} stray rows in other months' files"
+                reason = f"{inventory.strays[month]:,} stray rows, which only --month would publish"
                 self._conclude(Outcome(month, "skipped", reason))
             elif missing := [each for each in window if each not in present or each in strays]:
                 self._conclude(Outcome(month, "skipped", f"the input lacks {', '.join(missing)}"))
@@ -192,7 +192,7 @@ class _Run:
             run_id = publish.new_run_id()
             row = survey.run_columns() | {
                 "format_version": FORMAT_VERSION,
-                "version": version("rngc"),
+                "version": VERSION,
                 "settings": json.dumps(self.settings.deciding(), sort_keys=True),
                 "inputs": list(dict.fromkeys(file.url for held in files.values() for file in held)),
                 "strata": decision.strata,
@@ -214,9 +214,9 @@ class _Run:
 
     def _strata(
         self, month: str, survey: Survey, decision: plan.Compute, flights: "list[Future]"
-    ) -> "Generator[Future, Any, list[bytes]]":
+    ) -> Generator[Awaited, Any, list[bytes]]:
         """Compute the strata that no killed run has left, and save each as it finishes."""
-        key = ledger.digest(survey.fingerprint, self.settings.deciding(), version("rngc"))
+        key = ledger.digest(survey.fingerprint, self.settings.deciding(), VERSION)
         done = checkpoints.load(self.out, month, key) if month in self.unfinished else {}
         left = [name for name in decision.strata if name not in done]
         kept = len(decision.strata) - len(left)
@@ -244,7 +244,7 @@ class _Run:
         for name in left:
             for index in range(0, len(targets[name]), PROGRESS_STEP):
                 self.progress.update(month, finished + index, total, "targets")
-                yield targets[name][index]
+                yield targets[name][index : index + PROGRESS_STEP]
             finished += len(targets.pop(name))
             done[name] = yield reduced.pop(name)
             checkpoints.save(self.out, month, key, name, done[name])

@@ -1,8 +1,11 @@
-"""What the workers do. The client never imports this module, and gets only small results of it."""
+"""What the workers do.
+
+Dask tells the client the type of every result, and the client imports it. So what stays on the
+workers comes in a dict, list or tuple, and the client never loads this module or the kernels.
+"""
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -18,24 +21,18 @@ from rngc_io.flights import reader
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
 from rngc_io.schemas import RESULT_TABLES, result_schema
-from rngc_io.storage import reaching
 from rngc_jobs.pipeline import matrix, targets
 from rngc_jobs.pipeline import reduce as reduction
 from rngc_jobs.pipeline.compiling import load_kernels
 from rngc_jobs.pipeline.ledger import Contents, Survey, days_in, stamp
 from rngc_jobs.pipeline.outcome import Headline
 
+Months = dict[str, MonthFlights]
+Search = tuple[matrix.Stratum, Method]  # what targets share, so that each task is only a number
+
 TOP_SPREADERS = 5
 
 _preparing = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Search:
-    """All that a stratum's target tasks share, so that each task itself is only a number."""
-
-    stratum: matrix.Stratum
-    method: Method
 
 
 def prepare(method: Method) -> None:
@@ -51,24 +48,24 @@ def _prepare(method: Method) -> None:
     threadpool_limits(1, "blas")  # Dask supplies the parallelism.
 
 
-def read(file: InputFile, settings: InputSettings) -> dict[str, MonthFlights]:
-    with reaching(file.url):
-        return reader.read_file(file, settings)
+def read(file: InputFile, settings: InputSettings) -> Months:
+    return reader.read_file(file, settings)
 
 
-def contents(file: InputFile, flights: Mapping[str, MonthFlights]) -> Contents:
+def contents(file: InputFile, flights: Months) -> Contents:
     airlines = {code for each in flights.values() for code in _airlines(each.table)}
     rows = {month: each.account.rows_read for month, each in flights.items()}
     return Contents(stamp=stamp(file), rows=rows, airlines=sorted(airlines))
 
 
-def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:
+def merge(month: str, files: Sequence[Months]) -> Months:
     flights = months.merge([each[month] for each in files])
     months.check(month, flights)
-    return flights
+    return {month: flights}
 
 
-def survey(month: str, flights: MonthFlights) -> Survey:
+def survey(month: str, merged: Months) -> Survey:
+    flights = merged[month]
     # A lake's folder may hold a few flights that are dated just outside its month.
     days = sum(str(day).startswith(month) for day in pc.unique(flights.table["flight_date"]))
     return Survey(
@@ -80,28 +77,31 @@ def survey(month: str, flights: MonthFlights) -> Survey:
     )
 
 
-def build(window: Sequence[MonthFlights], month: str, name: str, method: Method) -> Search:
-    return Search(matrix.build_stratum(_table(window), month, name, method), method)
+def build(window: Sequence[Months], month: str, name: str, method: Method) -> Search:
+    return matrix.build_stratum(_table(window), month, name, method), method
 
 
 def nodes(search: Search) -> list[int]:
-    return search.stratum.nodes.tolist()
+    stratum, _ = search
+    return stratum.nodes.tolist()
 
 
-def target(search: Search, column: int) -> targets.TargetResult:
-    prepare(search.method)
-    return targets.search_target(search.stratum, column, search.method)
+def target(search: Search, column: int) -> list[targets.TargetResult]:
+    stratum, method = search
+    prepare(method)
+    return [targets.search_target(stratum, column, method)]
 
 
 def reduce(
-    window: Sequence[MonthFlights],
+    window: Sequence[Months],
     search: Search,
-    results: Sequence[targets.TargetResult],
+    found: Sequence[list[targets.TargetResult]],
     settings: InputSettings,
 ) -> bytes:
-    prepare(search.method)
+    (stratum, method), results = search, [result for (result,) in found]
+    prepare(method)
     return checkpoints.pack(
-        reduction.reduce_stratum(_table(window), search.stratum, results, search.method, settings)
+        reduction.reduce_stratum(_table(window), stratum, results, method, settings)
     )
 
 
@@ -135,5 +135,5 @@ def _airlines(flights: pa.Table) -> dict[str, int]:
     return {count["values"]: count["counts"] for count in counts if count["values"]}
 
 
-def _table(window: Sequence[MonthFlights]) -> pa.Table:
-    return pa.concat_tables(month.table for month in window)
+def _table(window: Sequence[Months]) -> pa.Table:
+    return pa.concat_tables(flights.table for merged in window for flights in merged.values())

@@ -9,15 +9,18 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rngc_io.errors import RunError
+from rngc_jobs.version import VERSION
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 # A job is plain code that waits with `result = yield future`, where a task's error is raised too.
-Job = Generator["Future", Any, None]
+# `yield [futures]` only waits for them to end, and fetches nothing.
+Awaited: TypeAlias = "Future | list[Future]"
+Job = Generator[Awaited, Any, None]
 
 POLL_SECONDS = 1.0
 
@@ -53,9 +56,9 @@ class Watch:
         queue = iter(jobs)
         waiting: dict[concurrent.futures.Future, Job] = {}
 
-        def advance(job: Job, step: Callable[[Any], Future], outcome: Any) -> None:
+        def advance(job: Job, step: Callable[[Any], Awaited], outcome: Any) -> None:
             with suppress(StopIteration):
-                fetch = self._fetch(step(outcome))
+                fetch = _fetch(step(outcome))
                 loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
                 waiting[asyncio.run_coroutine_threadsafe(fetch, loop)] = job
 
@@ -70,10 +73,10 @@ class Watch:
                     self.poll()
                 for fetched in done:
                     job = waiting.pop(fetched)
-                    if error := fetched.exception():
-                        advance(job, job.throw, error)
-                    else:
-                        advance(job, job.send, fetched.result())
+                    result, error = fetched.result()
+                    if error:
+                        self._require_scheduler()
+                    advance(job, job.throw if error else job.send, error or result)
         except Exception:
             self._require_scheduler()  # Its loss is the cause of whatever went wrong then.
             raise
@@ -126,13 +129,6 @@ class Watch:
         except OSError:
             raise self._lost() from None
 
-    async def _fetch(self, future: Future) -> Any:
-        try:
-            return await future
-        except (asyncio.CancelledError, concurrent.futures.CancelledError):
-            self._require_scheduler()
-            raise ClusterError("The cluster cancelled our tasks. Run again.") from None
-
     def _require_scheduler(self) -> None:
         if self._client.status != "running":
             raise self._lost()
@@ -143,10 +139,22 @@ class Watch:
         )
 
 
+async def _fetch(awaited: Awaited) -> tuple[Any, Exception | None]:
+    """The result or the error. Raising here would be logged when nobody waits any more."""
+    try:
+        if isinstance(awaited, list):
+            return [await future.exception() for future in awaited], None
+        return await awaited, None
+    except (asyncio.CancelledError, concurrent.futures.CancelledError):
+        return None, ClusterError("The cluster cancelled our tasks. Run again.")
+    except Exception as error:
+        return None, error
+
+
 def _require_our_version(where: str, found: object) -> None:
-    if found != (ours := version("rngc")):
+    if found != VERSION:
         theirs = f"rngc {found}" if isinstance(found, str) else "no rngc"
         raise ClusterError(
-            f"The {where} has {theirs}, and this client has {ours}. "
+            f"The {where} has {theirs}, and this client has {VERSION}. "
             "Install the same version on the scheduler and on every worker."
         )
