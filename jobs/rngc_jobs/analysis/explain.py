@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from rngc_jobs.analysis.published import ALL, Network, choose, records
+from rngc_jobs.analysis.published import Network, choose, records
+from rngc_jobs.pipeline.plan import ALL
 
 Row = dict[str, Any]
 
@@ -47,7 +48,7 @@ def _traffic(airport: Row) -> str:
     if airport["mean_delay"] is None:
         return f"{text}."
     return (
-        f"{text}; mean delay {airport['mean_delay']:.1f} min; "
+        f"{text}; mean delay {airport['mean_delay']:z.1f} min; "
         f"{airport['delay_minutes']:,.0f} minutes late in all."
     )
 
@@ -74,7 +75,7 @@ def _cells(airport: Row, link: Row) -> dict[str, str]:
         "lag h": str(link["lag"]),
         "weight": f"{link['weight']:.3f}",
         "p": f"{link['p_value']:.1g}",
-        "min per min": f"{link['effect']:.2f}",
+        "min per min": f"{link['effect']:z.2f}",
         "flights": f"{link['flights']:,}",
         "carried min": "-" if carried is None else f"{carried:,.0f}",
         "months": f"{link['months_found']} of {link['months_published']}",

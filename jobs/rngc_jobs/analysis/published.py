@@ -11,8 +11,8 @@ from rngc_io import tables
 from rngc_io.errors import InputError, RunError
 from rngc_io.storage import Url, absolute, locate, reaching, write
 from rngc_jobs.analysis.history import with_history
+from rngc_jobs.pipeline.plan import ALL
 
-ALL = "all"
 # Without these, a count with a null would turn into a float.
 _NULLABLE = {pa.int64(): pd.Int64Dtype()}
 

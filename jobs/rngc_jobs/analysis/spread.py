@@ -79,7 +79,9 @@ def estimate_spread(
         int(stratum.start.astype("M8[m]").astype(int)),
         by_departure,
     )
-    effect, hops, turns = [], [], []
+    effect: list[float] = []
+    hops: list[_Hops] = []
+    turns: list[_Hops] = []
     for result in (result for result in results if result.links):
         effect += _effects(month, result)
         for link in result.links:

@@ -12,7 +12,7 @@ from rngc_jobs.report import content
 from rngc_jobs.report.geography import coastlines
 
 # They share one scope, and `app` starts the page.
-SCRIPTS = "text charts summary projection map airport figures trends links app"
+SCRIPTS = "text charts summary projection scene map airport figures trends links app"
 
 
 def write_report(out: str, to: str | None = None, month: str | None = None) -> str:

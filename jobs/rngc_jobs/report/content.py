@@ -58,7 +58,7 @@ def one_month(out: str, published: Published, month: str) -> dict[str, Any]:
 
 
 def _hourly(delays: pa.Table) -> dict[str, Any]:
-    """Each airport's series in whole minutes. Hours are steps from the one before: they pack well."""
+    """Each airport's series in whole minutes. Hours are given as steps, which pack well."""
     hour = delays["hour"].to_numpy().astype("M8[h]").astype(np.int64)
     minutes = np.rint(delays["mean_delay"].to_numpy()).astype(np.int64)
     series = delays.select(["stratum", "airport"]).to_pandas().groupby(["stratum", "airport"])

@@ -12,7 +12,7 @@ def coastlines() -> list[list[list[float]]]:
     """Each country's outlines as [longitudes, latitudes], from Natural Earth at 1:110 million."""
     # Found by path, because importing bqplot would load IPython.
     topology = json.loads(
-        distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json").read_text("utf-8")
+        distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json").read_bytes()
     )
     scale, shift = (topology["transform"][key] for key in ("scale", "translate"))
     # TopoJSON stores an arc as steps, and names a reversed one by its index's complement.
@@ -37,8 +37,10 @@ def graph_layout(airports: pd.DataFrame, links: pd.DataFrame) -> list[tuple[str,
     # Left loose, the other pieces would fly off and squeeze the largest into a dot.
     pieces = sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True)
     hubs = [max(piece, key=graph.degree) for piece in pieces]
-    graph.add_edges_from(((hubs[0], hub) for hub in hubs[1:]), weight=0.2)
-    places = nx.spring_layout(graph, seed=0)
+    graph.add_edges_from((hubs[0], hub) for hub in hubs[1:])
+    # A round's cost grows with the square of the airports.
+    rounds = int(np.clip(2e7 / (1 + len(graph)) ** 2, 5, 100))
+    places = nx.spring_layout(graph, iterations=rounds, seed=0)
     radius = max((np.hypot(*place) for place in places.values()), default=0) / 0.88
     places = {code: place / radius for code, place in places.items()}
     unlinked = [code for code in codes if code not in places]

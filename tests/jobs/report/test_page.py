@@ -1,4 +1,5 @@
 import re
+from itertools import permutations
 
 import duckdb
 import pytest
@@ -51,7 +52,7 @@ def check_against_tables(report, out, month, stratum):
         expected = [shown(edge[key], d) for key, d in zip(keys, (0, 3, 3, 2, 0, 0), strict=True)]
         assert numbers(row[2:8]) == expected
     assert report.arrows() == len(edges)
-    top = table(out, "airports", f"{where} and reach_minutes > 0", "reach_minutes desc")[:7]
+    top = table(out, "airports", f"{where} and reach_minutes > 0", "reach_minutes desc")[:8]
     assert report.texts("#spreaders button") == [row["airport"] for row in top]
     assert numbers(report.texts("#spreaders strong")) == shown([r["reach_minutes"] for r in top])
     for degree in ("in_degree", "out_degree"):
@@ -116,6 +117,22 @@ def test_the_map_draws_airports_on_land_and_a_click_picks_one(report, out):
     assert bars["y"] == shown([row["mean_delay"] for row in hours])
 
 
+def test_a_dense_network_shows_its_strongest_links_until_asked_for_more(visit, tmp_path):
+    flights, _ = planted.simulated()
+    links = dict.fromkeys(permutations(flights["origin"].unique().to_pylist(), 2), (1,))
+    report = visit(write_report(planted.publish(tmp_path, flights, "2024-04", links, False)))
+    assert (report.arrows(), len(report.rows("links"))) == (150, 20)
+    report.choose("shown", "Infinity")
+    report.page.click("#more")
+    assert (report.arrows(), len(report.rows("links"))) == (14 * 13, 100)
+    report.choose("colouring", "community")
+    assert report.texts("#map-legend span")[0].startswith("Around")
+    report.page.click("#map [data-title='Zoom in']")
+    report.page.wait_for_selector("#map-note:has-text('Outside this view')")
+    report.choose("extent", "whole")
+    assert report.texts("#map-note") == ["Showing 182 of 182 links."]
+
+
 def test_the_links_sort_and_filter(report, out):
     edges = table(out, "edges", order="effect desc")
     routes = [[edge["source"], edge["target"]] for edge in edges]
@@ -168,6 +185,7 @@ def test_with_no_position_at_all_the_links_lay_the_airports_out(visit, tmp_path)
     names = {code: f"X-{code}" for code in flights["origin"].unique().to_pylist()}
     flights, links = planted.renamed(flights, links, names)
     report = visit(write_report(planted.publish(tmp_path, flights, "2024-04", links)))
-    (dots,), (land,) = report.traces("map", "airports"), report.traces("map", "land")
-    assert len(set(zip(dots["x"], dots["y"], strict=True))) == 14
+    (land,), dots = report.traces("map", "land"), report.traces("map", "airports")
+    dots += report.traces("map", "faint airports")
+    assert len({place for d in dots for place in zip(d["x"], d["y"], strict=True)}) == 14
     assert (land["x"], report.arrows()) == ([], len(links))

@@ -47,10 +47,10 @@ function drawHourly(view, code) {
     marker: { color: minutes.map((value) => (value > 0 ? BLUE : GREY)), line: { width: 0 } },
     hovertemplate: "%{x|%a %-d %b, %H:%M} UTC: %{y} min<extra></extra>",
   }], {
-    xaxis: axis("Hour of scheduled arrival (UTC); drag to zoom", {
+    xaxis: axis(`Hour of scheduled arrival (UTC)${TOUCH ? "" : "; drag to zoom"}`, {
       type: "date", range: [time(view.hours[0] - 1), time(view.hours[1] + 1)], fixedrange: false,
     }),
     yaxis: axis("Mean delay (minutes)"),
-    hovermode: "x", dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+    hovermode: "x", dragmode: TOUCH ? false : "zoom",
   });
 }

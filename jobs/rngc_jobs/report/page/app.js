@@ -71,20 +71,22 @@ async function render() {
   document.body.ariaBusy = "true";
   const view = await select(choices()), scope = [view.month, view.stratum, innerWidth].join();
   showChoices(view);
-  const charts = [showMap(view), showAirport(view)];
+  const sections = [showMap, showAirport];
   if (scope !== drawnFor) {
-    drawnFor = scope;
-    showSummary(view);
-    showShape(view);
-    showLinks(view);
-    charts.push(showDegrees(view, "out_degree"), showDegrees(view, "in_degree"),
-      ...showAirlines(view), ...showTrends(view));
+    const degrees = ["out_degree", "in_degree"].map((column) => () => showDegrees(view, column));
+    sections.unshift(showSummary, showShape, showLinks);
+    sections.push(...degrees, showAirlines, showTrends);
   }
-  await Promise.all(charts);
+  drawnFor = scope;
+  for (const show of sections) {
+    await Promise.all([show(view)].flat());
+    await new Promise((resume) => setTimeout(resume)); // Lets the browser paint what is ready.
+  }
   document.body.ariaBusy = "false";
 }
 
 document.head.append(element("script", { textContent: await unpack("plotly", "text") }));
+byId("shown").value = isNarrow() ? "60" : "150";
 let drawing = render();
 const redraw = () => { drawing = drawing.then(render, render); }; // One at a time, in order.
 

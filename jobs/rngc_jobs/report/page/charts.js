@@ -5,6 +5,9 @@ const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"];
 const [BLUE, RED] = PALETTE;
 const INK = "#1b2733", GREY = "#8d99a5", GRID = "#edf0f3";
 
+const TOUCH = matchMedia("(pointer: coarse)").matches; // There, a drag must scroll the page.
+const isNarrow = () => innerWidth <= 640;
+
 // Plotly reads a few HTML tags in labels, so text from the tables is escaped.
 const plain = (text) => text.replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 
@@ -35,24 +38,29 @@ function onAirportClick(id, action) {
   byId(id).on("plotly_click", ({ points }) => points[0].customdata && action(points[0].customdata));
 }
 
-// Labels for points in order of importance, each on a side where it covers no other label.
-// A point is { x, y, text, radius }; `pixel` gives its place on the screen.
+// Labels for the first `most` points that have room, each on the side where it hides fewest dots.
+// A point is { x, y, radius } with `text` if it wants a label; `pixel` gives its place on screen.
 function labels(points, pixel, [width, height], most) {
+  const dots = points.map((point) => [...pixel(point), point.radius, point.radius]);
+  const overlap = (a, b) => Math.abs(a[0] - b[0]) < a[2] + b[2] && Math.abs(a[1] - b[1]) < a[3] + b[3];
+  const inside = ([x, y, wide, high]) => x > wide && x < width - wide && y > high && y < height - high;
   const taken = [], placed = [];
-  for (const point of points) {
-    const [x, y] = pixel(point), wide = point.text.length * 4.2 + 3, radius = point.radius;
-    const free = ([dx, dy]) =>
-      x + dx > wide && x + dx < width - wide && y + dy > 7 && y + dy < height - 7 &&
-      taken.every(([tx, ty, tw]) => Math.abs(tx - x - dx) > tw + wide || Math.abs(ty - y - dy) > 15);
-    const sides = [[0, radius + 8], [radius + wide, 0], [-radius - wide, 0], [0, -radius - 8]];
-    const side = sides.find(free);
-    if (!side || placed.length >= most) continue;
-    taken.push([x + side[0], y + side[1], wide], [x, y, radius - 4]);
+  points.forEach((point, i) => {
+    if (!point.text || placed.length >= most) return;
+    const [x, y, radius] = dots[i], wide = point.text.length * 4.4 + 1;
+    if (!inside([x, y, 0, 0]) || (!point.bold && taken.some((box) => overlap(box, [x, y, 0, 0])))) return;
+    const sides = [[0, radius + 7], [radius + wide + 1, 0], [-radius - wide - 1, 0], [0, -radius - 7]];
+    const [best] = sides.map(([dx, dy]) => [x + dx, y + dy, wide, 6.5])
+      .filter((box) => inside(box) && !taken.some((other) => overlap(box, other)))
+      .map((box) => ({ box, hidden: dots.filter((dot) => overlap(box, dot)).length }))
+      .sort((a, b) => a.hidden - b.hidden);
+    if (!best || (best.hidden > 1 && !point.bold)) return;
+    taken.push(best.box, dots[i]);
     placed.push({
-      x: point.x, y: point.y, xshift: side[0], yshift: side[1], showarrow: false,
+      x: point.x, y: point.y, xshift: best.box[0] - x, yshift: best.box[1] - y, showarrow: false,
       text: point.bold ? `<b>${plain(point.text)}</b>` : plain(point.text),
       font: { size: 12, shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white, 0 0 3px white" },
     });
-  }
+  });
   return placed;
 }

@@ -9,13 +9,15 @@ async function showDegrees(view, column) {
   const logs = flights.length ? flights.map(Math.log10) : [2];
   const ranges = [
     [Math.min(...logs) - 0.15, Math.max(...logs) + 0.15],
-    [-0.04, 1.12].map((share) => share * Math.max(1, ...degrees)),
+    [-0.04, 1.12].map((share) => share * Math.max(3, ...degrees)),
   ];
   const size = [byId(column).clientWidth - 70, byId(column).clientHeight - 60];
-  const pixel = (p) => [p.x, p.y].map((v, i) => size[i] * (v - ranges[i][0]) / (ranges[i][1] - ranges[i][0]));
-  const named = rows.filter((row) => row[column] > 0).slice(0, 8)
-    .map((row) => ({ x: Math.log10(row.flights), y: row[column], text: row.airport, radius: 4 }));
-  const ticks = [1, 2, 3, 4, 5].flatMap((power) => [10 ** power, 3 * 10 ** power]);
+  const pixel = ({ x, y }) =>
+    [x, y].map((value, i) => size[i] * (value - ranges[i][0]) / (ranges[i][1] - ranges[i][0]));
+  const points = rows.map((row, i) =>
+    ({ x: logs[i], y: row[column], text: i < 12 && row[column] > 0 && row.airport, radius: 4 }));
+  const steps = (ranges[0][1] - ranges[0][0]) * 130 < size[0] ? [1, 3] : [1];
+  const ticks = [1, 2, 3, 4, 5].flatMap((power) => steps.map((step) => step * 10 ** power));
   await draw(column, [{
     mode: "markers", x: flights, y: degrees, customdata: rows.map((row) => row.airport),
     marker: { color: BLUE, size: 8, opacity: 0.55 }, hoverinfo: "text",
@@ -29,7 +31,7 @@ async function showDegrees(view, column) {
       ...countAxis(`${column === "in_degree" ? "In" : "Out"}-degree (airports)`, degrees),
       range: ranges[1],
     },
-    annotations: labels(named, pixel, size, 8),
+    annotations: labels(points, pixel, size, 8),
   });
   onAirportClick(column, visit);
 }
@@ -45,49 +47,59 @@ const AIRLINE_CHARTS = [
 ];
 
 function showAirlines(view) {
-  const all = view.airlines;
-  const rows = all.filter((row, i) => i < AIRLINES_SHOWN || row.stratum === view.stratum);
+  const all = view.airlines, most = isNarrow() ? AIRLINES_SHOWN / 2 : AIRLINES_SHOWN;
+  const rows = all.filter((row, i) => i < most || row.stratum === view.stratum);
   byId("airlines").querySelector(".grid").hidden = !rows.length;
   fill("airlines-note", !rows.length ? "This month was run without the airlines' own networks."
     : "Each airline's network comes from its own flights alone. The largest come first" +
-      (rows.length < all.length ? `; ${rows.length} of ${all.length} are shown.` : "."));
+      (rows.length < all.length ? `; ${rows.length} of ${all.length} are shown.` : "."),
+    rows.some((row) => !row.links) && " Only those with links have a shape to measure.");
+  return AIRLINE_CHARTS.map((chart) => {
+    const [column, , digits] = chart;
+    const charted = rows.filter((row) => !digits || (row.links && row[column] !== null));
+    byId(`airline-${column}`).parentElement.hidden = !charted.length;
+    return charted.length && drawAirlines(view, charted, chart);
+  });
+}
+
+function drawAirlines(view, rows, [column, title, digits, beside, besideName]) {
   const y = rows.map((_, i) => i);
-  const colour = (row) => (["all", row.stratum].includes(view.stratum) ? BLUE : "#a9c9de");
-  return rows.length ? AIRLINE_CHARTS.map(([column, title, digits, beside, besideName]) => {
-    const series = (key) => ({
-      x: rows.map((row) => row[key]), y, hoverinfo: "text",
-      hovertext: rows.map((row) => `${plain(row.stratum)}: ${number(row[key], digits)}`),
+  const series = (key) => ({
+    x: rows.map((row) => row[key]), y, hoverinfo: "text",
+    hovertext: rows.map((row) => `${plain(row.stratum)}: ${number(row[key], digits)}`),
+  });
+  const color = rows.map((row) => (["all", row.stratum].includes(view.stratum) ? BLUE : "#a9c9de"));
+  const traces = [{ ...series(column), type: "bar", orientation: "h", name: "Found", marker: { color } }];
+  if (beside) {
+    traces.push({
+      ...series(beside), mode: "markers", name: besideName, cliponaxis: false,
+      marker: { color: "#e69f00", symbol: "diamond", size: 8, line: { color: INK, width: 0.8 } },
     });
-    const traces = [{
-      ...series(column), type: "bar", orientation: "h", name: "Found", marker: { color: rows.map(colour) },
-    }];
-    if (beside) {
-      traces.push({
-        ...series(beside), mode: "markers", name: besideName, cliponaxis: false,
-        marker: { color: "#e69f00", symbol: "diamond", size: 8, line: { color: INK, width: 0.8 } },
-      });
-    }
-    const height = 70 + 19 * Math.max(rows.length, 5) + (beside ? 26 : 0);
-    byId(`airline-${column}`).style.height = `${height}px`;
-    return draw(`airline-${column}`, traces, {
-      xaxis: digits ? axis(title) : { ...countAxis(title, traces[0].x), tickformat: "~s" },
-      yaxis: axis("", {
-        tickvals: y, ticktext: rows.map((row) => plain(row.stratum)), ticklabelstandoff: 6,
-        range: [rows.length - 0.5, -0.5], showgrid: false, zeroline: false,
-      }),
-      height, showlegend: Boolean(beside), bargap: 0.3,
-    });
-  }) : [];
+  }
+  const height = 70 + 19 * Math.max(rows.length, 4) + (beside ? 26 : 0);
+  byId(`airline-${column}`).style.height = `${height}px`;
+  return draw(`airline-${column}`, traces, {
+    xaxis: digits ? axis(title) : { ...countAxis(title, traces[0].x), tickformat: "~s" },
+    yaxis: axis("", {
+      tickvals: y, ticktext: rows.map((row) => plain(row.stratum)), ticklabelstandoff: 6,
+      range: [rows.length - 0.5, -0.5], showgrid: false, zeroline: false,
+    }),
+    height, showlegend: Boolean(beside), bargap: 0.3,
+  });
 }
 
 // Table 4: each metric's name and meaning, and what a value above or below chance says.
 const SHAPE = [
   ["average_degree", "Average degree", "Links per airport"],
   ["density", "Link density", "Share of possible links"],
-  ["assortativity", "Assortativity", "Whether like links to like", "Hubs link to hubs", "Hubs link to small airports"],
-  ["clustering", "Clustering", "How often links close triangles", "Tighter circles than chance", "Fewer circles than chance"],
-  ["modularity", "Modularity", "How well it splits into groups", "Delay stays within groups", "Less grouped than chance"],
-  ["efficiency", "Efficiency", "How short the paths are", "Delay gets far in few steps", "Longer paths than chance"],
+  ["assortativity", "Assortativity", "Whether like links to like",
+    "Hubs link to hubs", "Hubs link to small airports"],
+  ["clustering", "Clustering", "How often links close triangles",
+    "More triangles than chance", "Fewer triangles than chance"],
+  ["modularity", "Modularity", "How well it splits into groups",
+    "Delay stays within groups", "Less grouped than chance"],
+  ["efficiency", "Efficiency", "How short the paths are",
+    "Delay gets far in few steps", "Longer paths than chance"],
 ];
 
 function showShape({ metrics, settings }) {

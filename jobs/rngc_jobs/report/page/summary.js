@@ -1,6 +1,6 @@
 // The top of the page: the findings in plain words.
 
-const LISTED = 7;
+const LISTED = 8;
 const NOISY_SHARE = 0.25; // of the links; beyond it, single links should not be trusted
 
 function showSummary(view) {
@@ -19,8 +19,9 @@ function showSummary(view) {
   const none = (text) => element("li", {}, text);
   const spreaders = view.spreaders.slice(0, LISTED).map((row) => spreaderItem(view, row));
   fill("spreaders", spreaders.length ? spreaders : none("No airport was shown to spread delay."));
-  const strongest = view.links.slice(0, LISTED - 1).map(linkItem);
+  const strongest = view.links.slice(0, LISTED / 2).map((link) => linkItem(view, link));
   fill("strongest", strongest.length ? strongest : none("No links were found."));
+  fill("carried", mostCarried(view));
   fill("certainty", certainty(metrics));
   fill("dropped", dropped(view));
 }
@@ -65,18 +66,31 @@ function spreaderColour(view, code) {
   return PALETTE[top.findIndex((row) => row.airport === code)] ?? GREY;
 }
 
-function linkItem(link) {
+const route = (link) => [airportButton(link.source), " → ", airportButton(link.target)];
+
+function linkItem(view, link) {
   const minutes = `${number(Math.abs(10 * link.effect), 1)} min ${link.effect < 0 ? "less" : "more"}`;
   return element("li", {},
-    pair([airportButton(link.source), " → ", airportButton(link.target)],
-      `${count(link.lag, "hour")} later`),
+    pair(route(link), `${count(link.lag, "hour")} later`),
+    element("small", { className: "names" }, [link.source, link.target]
+      .map((code) => shortName(view.byCode.get(code)) || code).join(" to ")),
     small(`10 min at ${link.source} goes with ${minutes} at ${link.target}`));
+}
+
+// The weight favours small airports with one source, so the largest flows are named as well.
+function mostCarried({ links }) {
+  const top = links.filter((link) => link.carried_minutes > 0)
+    .sort((a, b) => b.carried_minutes - a.carried_minutes).slice(0, 3);
+  return top.length && [
+    element("h3", {}, "Most delay carried by aircraft"),
+    ...top.map((link) => pair(route(link), [strong(number(link.carried_minutes)), " min"])),
+  ];
 }
 
 function certainty({ links, control_links: control }) {
   const most = Math.max(links, control, 1);
   const verdict = !links ? "There is no link to doubt."
-    : !control ? "So few of the links, if any, are chance."
+    : !control ? "It found none, so few of the links, if any, are chance."
     : control >= links ? "So every link here may be chance."
     : `So about ${number(Math.max(1, 100 * control / links))} in 100 links may be chance.`;
   return [
