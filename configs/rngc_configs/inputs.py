@@ -54,11 +54,11 @@ class ExtraAirport(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    code: Code | None = Field(None, description="The code to use in place of the file's.")
+    code: Code | None = Field(default=None, description="The code to use in place of the file's.")
     time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
     name: str | None = None
-    latitude: float | None = Field(None, ge=-90, le=90)
-    longitude: float | None = Field(None, ge=-180, le=180)
+    latitude: float | None = Field(default=None, ge=-90, le=90)
+    longitude: float | None = Field(default=None, ge=-180, le=180)
 
 
 class InputSettings(BaseModel):
@@ -66,14 +66,16 @@ class InputSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    columns: dict[Meaning, str] = Field({}, description="The file's name for each column.")
+    columns: dict[Meaning, str] = Field(default={}, description="The file's name for each column.")
     time_zone: str | None = Field(
-        None, description='Of times with no offset: a zone, or "local" to each airport.'
+        default=None, description='Of times with no offset: a zone, or "local" to each airport.'
     )
-    date_order: DateOrder | None = Field(None, description="Of dates such as 03/04/2022.")
-    encoding: str = Field("utf-8", description="Of text files.")
-    statuses: dict[str, Status] = Field({}, description="What the status column's words mean.")
-    airports: dict[Code, ExtraAirport] = Field({}, description="By the code in the file.")
+    date_order: DateOrder | None = Field(default=None, description="Of dates such as 03/04/2022.")
+    encoding: str = Field(default="utf-8", description="Of text files.")
+    statuses: dict[str, Status] = Field(
+        default={}, description="What the status column's words mean."
+    )
+    airports: dict[Code, ExtraAirport] = Field(default={}, description="By the code in the file.")
 
     @field_validator("time_zone")
     @classmethod

@@ -51,19 +51,19 @@ ZONES = dict.fromkeys(["IND", "FWA", "LAF", "BMG"], "America/Indiana/Indianapoli
 
 def describe(codes: Iterable[str], settings: InputSettings) -> dict[str, Airport]:
     """The airport behind each IATA or ICAO code. An unknown one has its code and nothing else."""
-    extra = settings.airports
-    meant = {code: (code in extra and extra[code].code) or code for code in codes}
+    codes, extra = list(codes), settings.airports
+    meant = {code: code for code in codes} | {code: extra[code].code or code for code in extra}
     listed = _listed({*meant.values(), *OTHER_CODES.values()}) | CLOSED
-    airports = {}
-    for given, code in meant.items():
-        airport = listed.get(code) or listed.get(OTHER_CODES.get(code, "")) or Airport(code)
-        airport = replace(airport, time_zone=ZONES.get(airport.code, airport.time_zone))
-        # An entry also describes its airport once that goes by its IATA code or its new `code`.
-        renamed = (old for old in extra if extra[old].code == airport.code)
-        for entry in (extra[name] for name in (*renamed, airport.code, given) if name in extra):
-            airport = replace(airport, **entry.model_dump(exclude={"code"}, exclude_none=True))
-        airports[given] = airport
-    return airports
+    found = {
+        given: listed.get(code) or listed.get(OTHER_CODES.get(code, "")) or Airport(code)
+        for given, code in meant.items()
+    }
+    # An entry describes its airport under each of that airport's codes.
+    changes: dict[str, dict] = {code: {"time_zone": zone} for code, zone in ZONES.items()}
+    for given, entry in extra.items():
+        stated = entry.model_dump(exclude={"code"}, exclude_none=True)
+        changes.setdefault(found[given].code, {}).update(stated)
+    return {code: replace(found[code], **changes.get(found[code].code, {})) for code in codes}
 
 
 def _listed(codes: set[str]) -> dict[str, Airport]:

@@ -18,7 +18,7 @@ class Reason(StrEnum):
     DELAY = "unreadable delay"
     FLAG = "unreadable flag"
     AIRLINE = "unreadable airline"
-    NO_AIRPORT = "missing airport"
+    AIRPORT = "unreadable airport"
     UNKNOWN_AIRPORT = "unknown airport"
     DATE_RANGE = "date out of range"
     SCHEDULE = "impossible schedule"

@@ -19,7 +19,10 @@ class Cells:
 
     def texts(self) -> list[str]:
         """The distinct values as stripped text, with "" for null."""
-        return [(text or "").strip() for text in self.values.cast(pa.string()).to_pylist()]
+        texts = [(text or "").strip() for text in self.values.cast(pa.string()).to_pylist()]
+        if pa.types.is_floating(self.values.type):  # Here "nan" is not the airport.
+            return [text.replace("nan", "") for text in texts]
+        return texts
 
     def text(self, row: int) -> str:
         return Cells(self.values.slice(self.index[row], 1), self.index).texts()[0]

@@ -53,13 +53,16 @@ def is_parquet(stream: IO[bytes]) -> bool:
 
 
 def sheets(
-    stream: IO[bytes], size: int, encoding: str, picker: Picker
+    stream: IO[bytes], file: InputFile, encoding: str, picker: Picker
 ) -> Iterator[tuple[str, Sheet]]:
-    """Each table of flights in a file of `size` bytes, with its name if it lies in an archive."""
+    """Each table of flights in a file, with its name."""
+    name = file.url.rpartition("/")[2]
     if _starts_with(stream, ZIP):
-        yield from _members(stream, size, encoding, picker)
+        yield from _members(stream, file.size, encoding, picker)
+    elif file.size and name.lower().endswith((".zip", ".parquet")) and not is_parquet(stream):
+        raise InputError(f"it is no {name.rpartition('.')[2]} file, or is damaged. Copy it again.")
     else:
-        yield "", _sheet(stream, size, encoding, picker)
+        yield name, _sheet(stream, file.size, encoding, picker)
 
 
 def _sheet(stream: IO[bytes], size: int, encoding: str, picker: Picker) -> Sheet:
@@ -106,6 +109,9 @@ def _read_parquet(stream: IO[bytes], picker: Picker) -> Sheet:
     parquet = pq.ParquetFile(stream)
     header, footer = parquet.schema_arrow.names, parquet.metadata
     names = {meaning: header[place] for meaning, place in picker.pick(header).items()}
+    for field in map(parquet.schema_arrow.field, names.values()):
+        if pa.types.is_nested(field.type):
+            raise InputError(f"its column {field.name} is of type {field.type}. Flatten it.")
     groups = (footer.row_group(group) for group in range(footer.num_row_groups))
     check_size(footer.num_rows, sum(group.total_byte_size for group in groups))
     if not footer.num_rows:
@@ -113,10 +119,7 @@ def _read_parquet(stream: IO[bytes], picker: Picker) -> Sheet:
     parquet = pq.ParquetFile(stream, metadata=footer, read_dictionary=list(names.values()))
     cells = {}
     for meaning, name in names.items():  # One at a time, so that only one is ever unpacked.
-        column = parquet.read([name], use_threads=False)[0]
-        if pa.types.is_nested(column.type):
-            raise InputError(f"its column {name} is of type {column.type}. Flatten it.")
-        cells[meaning] = distinct(column)
+        cells[meaning] = distinct(parquet.read([name], use_threads=False)[0])
     return picker.sheet(header, cells)
 
 

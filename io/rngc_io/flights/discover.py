@@ -1,5 +1,6 @@
 """From what the user named to the files behind it. It imports nothing heavy, for idle nights."""
 
+import glob
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -97,15 +98,20 @@ def _expand(fs: AbstractFileSystem, path: str) -> Listing | None:
     try:
         matches = {path: fs.info(path)}  # A name may hold brackets and still be no pattern.
     except (FileNotFoundError, NotADirectoryError):
-        pattern = re.search(r"[*?\[]", path)
-        if not pattern:
-            return None
-        fixed = path.rfind("/", 0, pattern.start())
-        found = fs.glob(path, detail=True)
-        # As in a shell, a wildcard passes over hidden files; here over `_SUCCESS` and its like too.
-        matches = {p: found[p] for p in found if not re.search(r"/[._]", p[fixed:])}
+        matches = _glob(fs, path)
     listing: Listing = {}
     for match, details in matches.items():
         is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
         listing |= in_folder(fs, match) if is_folder else {match: details}
     return listing if matches else None
+
+
+def _glob(fs: AbstractFileSystem, path: str) -> Listing:
+    """As in a shell, a wildcard passes over hidden files; here over `_SUCCESS` and its like too."""
+    for magic in re.finditer(r"[*?\[]", path):
+        # A folder that exists is no pattern: the working folder's name may hold brackets.
+        if not fs.exists(path[: magic.start()] + path[magic.start() :].partition("/")[0]):
+            fixed = path.rfind("/", 0, magic.start())
+            found = fs.glob(glob.escape(path[:fixed]) + path[fixed:], detail=True)
+            return {p: found[p] for p in found if not re.search(r"/[._]", p[fixed:])}
+    return {}

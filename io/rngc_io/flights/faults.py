@@ -7,14 +7,15 @@ import numpy as np
 from rngc_configs.inputs import Meaning
 from rngc_io.flights import limits, values
 from rngc_io.flights.account import Reason
-from rngc_io.flights.columns import BAD_CODE, DATE_PARTS, ENDS, NO_ZONE, Columns
-from rngc_io.flights.limits import DAY, HOUR
+from rngc_io.flights.codes import BAD_CODE, ENDS
+from rngc_io.flights.columns import DATE_PARTS, NO_ZONE, SCHEDULED, Columns
+from rngc_io.flights.limits import HOUR
 from rngc_io.flights.sheet import Sheet
 from rngc_io.flights.timing import Rows, Timing, time_flights
 from rngc_io.flights.zones import EARLIEST, LATEST
 
 DATES: tuple[Meaning, ...] = ("flight_date", *DATE_PARTS)
-SCHEDULE: tuple[Meaning, ...] = ("scheduled_departure", "scheduled_arrival", "block_time")
+SCHEDULE: tuple[Meaning, ...] = (*SCHEDULED, "block_time")
 ARRIVAL: tuple[Meaning, ...] = ("arrival_delay", "actual_arrival")
 DEPARTURE: tuple[Meaning, ...] = ("departure_delay", "actual_departure")
 ZONE_SAMPLE = 30_000
@@ -43,7 +44,7 @@ def find_faults(rows: Rows, timing: Timing, folder: tuple[float, float] | None) 
     ends = [rows[end] for end in ENDS]
     no_zone = rows.columns.zone_of_airport == NO_ZONE
     return [
-        Fault(Reason.NO_SCHEDULE, unscheduled, SCHEDULE[:2]),
+        Fault(Reason.NO_SCHEDULE, unscheduled, SCHEDULED),
         Fault(Reason.TIME, np.isinf(leaves), SCHEDULE[:1]),
         Fault(Reason.DATE, ~np.isfinite(date), DATES),
         Fault(Reason.TIME, ~np.isfinite(timing.arrival), SCHEDULE[1:]),
@@ -52,7 +53,7 @@ def find_faults(rows: Rows, timing: Timing, folder: tuple[float, float] | None) 
         Fault(Reason.FLAG, np.isinf(rows["cancelled"]), ("cancelled",)),
         Fault(Reason.FLAG, np.isinf(rows["diverted"]), ("diverted",)),
         Fault(Reason.AIRLINE, rows["airline"] == BAD_CODE, ("airline",)),
-        Fault(Reason.NO_AIRPORT, np.minimum(*ends) <= BAD_CODE, ENDS),
+        Fault(Reason.AIRPORT, np.minimum(*ends) <= BAD_CODE, ENDS),
         Fault(Reason.UNKNOWN_AIRPORT, no_zone.take(ends[0]) | no_zone.take(ends[1]), ENDS),
         Fault(Reason.DATE_RANGE, stray, (*DATES, "scheduled_departure")),
         Fault(Reason.SCHEDULE, (block < 0) | (block > limits.BLOCK_TIME), SCHEDULE),
@@ -70,7 +71,7 @@ def empty_rows(sheet: Sheet) -> np.ndarray:
     for name in sorted(sheet.cells.keys() - sheet.from_folders, key=lambda name: name != "origin"):
         cells, nothing = sheet.cells[name], {"", values.clean(sheet.names[name])}
         empty = [values.clean(text.lstrip("\ufeff")) in nothing for text in cells.texts()]
-        if not (rows := rows[np.array(empty).take(cells.index[rows])]).size:
+        if not (rows := rows[np.array(empty, bool).take(cells.index[rows])]).size:
             break
     return rows
 
@@ -104,12 +105,12 @@ def unknown_airports(columns: Columns, dropped: np.ndarray) -> dict[str, int]:
 
 def doubtful_zones(columns: Columns, used: np.ndarray) -> dict[str, int]:
     """The airports at which most block times miss the scheduled clock by half an hour or more."""
-    if not {"scheduled_arrival"} <= columns.clocks or "block_time" not in columns.numbers:
+    if "scheduled_arrival" not in columns.clocks or "block_time" not in columns.numbers:
         return {}
     rows = Rows(columns, used[:: len(used) // ZONE_SAMPLE + 1])
     arrival = time_flights(rows).arrival
     shown = rows.zones("destination").showing(rows["scheduled_arrival"], arrival)[0]
-    wrong = abs((shown - arrival + DAY / 2) % DAY - DAY / 2) >= HOUR / 2
+    wrong = abs(shown - arrival) >= HOUR / 2
     ends = np.concatenate([rows[end] for end in ENDS])
     flights, misses = np.bincount(ends), np.bincount(ends, np.tile(wrong, 2))
     doubted = np.flatnonzero((misses >= FEWEST_WITNESSES) & (misses > flights / 2))

@@ -25,6 +25,10 @@ def find_header(lines: Sequence[str], custom: Mapping[Meaning, str]) -> Header:
     """The first line that names flight columns, or else the one that comes closest."""
     if not "".join(lines).replace("\ufeff", "").strip():
         raise InputError("it is empty.")
+    if "\0" in lines[0]:
+        raise InputError(
+            'it is no plain text. If it is UTF-16, set encoding = "utf-16" under [input].'
+        )
     best, best_score = Header(0, "", []), (-1, 0)
     for number, line in enumerate(lines[: limits.HEADER_LINES], 1):
         for separator in SEPARATORS:

@@ -147,7 +147,6 @@ LAYOUTS = (
         {meaning: meaning for meaning in get_args(Meaning)}
         | {
             "tail": "tail|registration",
-            "flight_date": "flight_date|date",
             "cancelled": "cancelled|canceled",
         },
         marks=(),
@@ -218,7 +217,8 @@ def require(names: Mapping[Meaning, str], *choices: Meaning) -> None:
         return
     closest = sorted(
         LAYOUTS,
-        key=lambda layout: -sum(name in layout.spellings(m) for m, name in names.items()),
+        key=lambda each: (sum(n in each.spellings(m) for m, n in names.items()), each is LAKE),
+        reverse=True,
     )
     spelled = (next(s for layout in closest for s in layout.spellings(c)) for c in choices)
     raise InputError(

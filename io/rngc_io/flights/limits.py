@@ -9,9 +9,10 @@ FREE_BYTES = 256 * 2**20  # what any file may unpack to, whatever its ratio
 LINE_BYTES = 65_536
 ROWS = 40_000_000
 HEADER_LINES = 50
+AIRPORTS_IN_FILE = 30_000
 
 # Past these a month is refused.
-AIRPORTS = 10_000
+AIRPORTS = 5_000  # About 4,000 in the world have scheduled flights.
 AIRLINES = 5_000
 UNREADABLE_SHARE = 0.25
 

@@ -12,7 +12,8 @@ from rngc_io.errors import InputError
 from rngc_io.flights import faults
 from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.arrays import coded, distinct, to_arrow, to_numpy
-from rngc_io.flights.columns import FIRST_CODE, Columns, parse_columns
+from rngc_io.flights.codes import FIRST_CODE
+from rngc_io.flights.columns import Columns, parse_columns
 from rngc_io.flights.containers import is_parquet, opened, sheets
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.limits import DAY
@@ -42,8 +43,7 @@ def read_file(file: InputFile, settings: InputSettings) -> dict[str, MonthFlight
             stream.seek(0)
         partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
         picker = Picker(settings.columns, partitions)
-        for member, sheet in sheets(stream, file.size, settings.encoding, picker):
-            label = member or file.url.rpartition("/")[2]
+        for label, sheet in sheets(stream, file, settings.encoding, picker):
             for month, flights in _read_sheet(sheet, label, file.month, settings):
                 parts[month].append(flights)
         if not parts and not file.partitions:  # Spark leaves empty files among its partitions.

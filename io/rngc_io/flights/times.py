@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from rngc_configs.inputs import DateOrder
 from rngc_io.errors import InputError
 from rngc_io.flights import values, zones
-from rngc_io.flights.arrays import Cells, distinct, is_null, to_floats
+from rngc_io.flights.arrays import Cells, distinct, to_arrow, to_floats
 from rngc_io.flights.limits import DAY, HOUR, MINUTE
 from rngc_io.flights.values import UNREADABLE
 
@@ -28,9 +28,14 @@ _SPLIT = (
     r"|\d\d?[- /]?[a-z]{3,9}[- /]?(?:\d{4}|\d\d)|[a-z]{3,9} \d\d?,? \d{4}|(?:19|20)\d{6}[T ])?"
     r"[T,\s]*(?P<time>.*)$"
 )
+# Twelve or fourteen digits are left out, since they may be a date and a time run together.
+_EPOCH = (
+    r"^\s*(?P<number>(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d*)?"
+    r"|\d\.\d+e\+(?:0?[89]|12|15|18))\s*$"
+)
 _TIME = re.compile(
     r"(?P<hour>\d\d?):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?"
-    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?)?",
+    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>[01]\d|(?<=[CT].)\d)(?::?(?P<minutes>[0-5]\d))?)?",
     re.ASCII,
 )
 
@@ -42,11 +47,7 @@ class Times:
     days: np.ndarray  # the midnight that starts the date: a row for each of ORDERS
     time_of_day: np.ndarray
     offset: np.ndarray  # ahead of UTC
-
-    def are_clocks(self) -> bool:
-        """Whether most values are times of day with no date."""
-        dated = np.isfinite(self.days).any(axis=0)
-        return bool((np.isfinite(self.time_of_day) & ~dated).sum() > dated.sum())
+    are_clocks: bool = False  # most rows hold a time of day with no date
 
     def day(self, order: DateOrder) -> np.ndarray:
         day = self.days[ORDERS.index(order)]
@@ -71,17 +72,22 @@ def parse_times(cells: Cells, dates: bool = False) -> Times:
         return _from_seconds(seconds, zones.offset_at(seconds, kind.tz))
     if pa.types.is_duration(kind):
         absent = np.full((2, len(cells.values)), np.nan)
-        return Times(absent, to_floats(cells.values) / PER_SECOND[kind.unit], absent[0])
+        return Times(absent, to_floats(cells.values) / PER_SECOND[kind.unit], absent[0], True)
     text = cells.values.cast(pa.string())
     if dates:
         text = pc.replace_substring_regex(text, r"^\s*(\d{4})(\d\d)(\d\d)(\.0*)?\s*$", r"\1-\2-\3")
-    if not dates and (epoch := _epoch_seconds(text)) is not None:
-        return _from_seconds(epoch, np.zeros(len(epoch)))
+    epoch = _from_seconds(_epoch_seconds(text), np.zeros(len(text)))
+    is_epoch = ~np.isnan(epoch.time_of_day)
+    text = text.take(to_arrow(np.arange(len(text)), valid=~is_epoch))
     # Few dates and few times of day make up many timestamps, so the two are parsed apart.
     day, time = map(distinct, pc.extract_regex(text, _SPLIT).flatten())
     days = np.array([_days(text.upper()) for text in day.texts()]).reshape(-1, 2).T
     time_of_day, offset = _times_of_day(time.texts())[:, time.index]
-    return Times(days[:, day.index], time_of_day, offset)
+    days = np.where(is_epoch, epoch.days, days[:, day.index])
+    time_of_day = np.where(is_epoch, epoch.time_of_day, time_of_day)
+    rows, dated = np.bincount(cells.index, minlength=len(text)), np.isfinite(days).any(axis=0)
+    are_clocks = rows[np.isfinite(time_of_day) & ~dated].sum() > rows[dated].sum()
+    return Times(days, time_of_day, np.where(is_epoch, 0, offset), bool(are_clocks))
 
 
 def choose_order(
@@ -128,19 +134,10 @@ def _from_seconds(seconds: np.ndarray, offset: np.ndarray) -> Times:
     return Times(np.stack([day, day]), wall - np.nan_to_num(day, posinf=0), offset)
 
 
-def _epoch_seconds(text: pa.Array) -> np.ndarray | None:
-    """Seconds since 1970, if that is what most values are. Their size gives the unit."""
-    # Twelve or fourteen digits are left out, since they may be a date and a time run together.
-    digits = r"(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d*)?|\d\.\d+e\+(0?[89]|12|15|18)"
-    found = pc.extract_regex(text, rf"^\s*(?P<number>{digits.replace('(', '(?:')})\s*$")
-    if 2 * found.null_count > len(text) + text.null_count + 1 or found.null_count == len(text):
-        return None
-    number = to_floats(found.flatten()[0].cast(pa.float64()))
-    seconds = number / 1000.0 ** np.digitize(number, [1e11, 1e14, 1e17])
-    for place in np.flatnonzero(is_null(found)):
-        if values.clean(text[place].as_py() or "") not in values.NO_VALUE:
-            seconds[place] = UNREADABLE
-    return seconds
+def _epoch_seconds(text: pa.Array) -> np.ndarray:
+    """Seconds since 1970 where the text is an epoch time, whose size gives its unit; else NaN."""
+    number = to_floats(pc.extract_regex(text, _EPOCH).flatten()[0].cast(pa.float64()))
+    return number / 1000.0 ** np.digitize(number, [1e11, 1e14, 1e17])
 
 
 def _days(text: str) -> tuple[float, float]:
@@ -166,7 +163,7 @@ def _times_of_day(texts: Sequence[str]) -> np.ndarray:
     read = np.full((2, len(texts)), np.nan)
     plain = [place for place, text in enumerate(texts) if ":" not in text]
     number = np.full(len(texts), UNREADABLE)
-    number[plain] = values.numbers([texts[place] for place in plain])
+    number[plain] = values.numbers([texts[place] for place in plain], whole=True)
     hour, minute = np.divmod(number, 100)
     is_hhmm = (number >= 0) & (number <= 2400) & np.isin(minute, np.arange(60))
     read[0, is_hhmm] = (hour * HOUR + minute * MINUTE)[is_hhmm]

@@ -6,7 +6,8 @@ import numpy as np
 
 from rngc_configs.inputs import Meaning
 from rngc_io.flights import limits
-from rngc_io.flights.columns import BAD_CODE, Columns
+from rngc_io.flights.codes import BAD_CODE
+from rngc_io.flights.columns import Columns
 from rngc_io.flights.limits import DAY, HOUR
 from rngc_io.flights.schema import ARRIVED, CANCELLED, DIVERTED, UNKNOWN
 from rngc_io.flights.times import midnight

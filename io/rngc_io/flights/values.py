@@ -5,6 +5,7 @@ survive the arithmetic that follows.
 """
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -30,29 +31,34 @@ STATUS_WORDS: dict[str, Status] = {status: status for status in STATUSES}
 STATUS_WORDS |= {"canceled": "cancelled", "cancel": "cancelled", "landed": "arrived"}
 
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]?\d{1,2})?", re.ASCII)
-_WHOLE = re.compile(r"0*(\d+)([.,]0{1,2})?")
+_WHOLE = re.compile(r"0*(\d+)(?:[.,' ](\d{3}))?(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2})([.,'\s])(\d{3})(?:(?!\2)[.,](\d+))?")
 
 
 def clean(text: str) -> str:
     """Upper case, without the quotes that a space after the separator leaves in place."""
-    return text.strip('"').strip().upper()
+    if not text.isascii():  # Full-width letters and digits, for one.
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    return text.strip('"\0').strip().upper()
 
 
-def numbers(texts: Sequence[str]) -> np.ndarray:
-    """With a decimal point or comma. Whether 1,234 is a thousand is for the other values to say.
+def numbers(texts: Sequence[str], whole: bool = False) -> np.ndarray:
+    """With a decimal point or comma.
+
+    Whether 1,234 is a thousand is for the other values to say. If they do not, it is one in a
+    column of `whole` numbers, and unreadable in any other.
 
     >>> numbers(["-8,5", "1.234", "NA", "soon"])
     array([  -8.5, 1234. ,    nan,    inf])
     """
-    texts = [clean(text).replace("−", "-") for text in texts]
+    texts = [_unbracketed(clean(text)) for text in texts]
     plain = [text for text in texts if _PLAIN.fullmatch(text) and not _GROUPED.fullmatch(text)]
     decimal_marks = {mark for mark in ".," if any(mark in text for text in plain)}
 
     def number(text: str) -> float:
         if grouped := _GROUPED.fullmatch(text):
             thousands, mark, units, fraction = grouped.groups()
-            if fraction or (plain and mark not in decimal_marks):
+            if fraction or ((plain or whole) and mark not in decimal_marks):
                 return float(f"{thousands}{units}.{fraction or 0}")
             if not plain:
                 return UNREADABLE
@@ -63,21 +69,26 @@ def numbers(texts: Sequence[str]) -> np.ndarray:
     return np.array([number(text) for text in texts], float)
 
 
+def _unbracketed(text: str) -> str:
+    """Spreadsheets can show -8 as (8)."""
+    return f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text
+
+
 def flags(texts: Sequence[str]) -> np.ndarray:
     """1 for yes and 0 for no, written as a number or as a word."""
     read = np.array([FLAGS.get(clean(t), n) for t, n in zip(texts, numbers(texts), strict=True)])
     return np.where(np.isin(read, [0, 1]) | np.isnan(read), read, UNREADABLE)
 
 
-def code(text: str, missing: frozenset[str]) -> str | None:
-    """A code in upper case; a numeric one without the padding and decimals of a spreadsheet."""
+def code(text: str, missing: frozenset[str]) -> str:
+    """A code in upper case, a numeric one without a spreadsheet's padding; "" if it is missing."""
     text = clean(text)
     if text in missing:
-        return None
+        return ""
     if len(text) > limits.CODE_LENGTH or UNREADABLE_CODE in text or not text.isprintable():
         return UNREADABLE_CODE
     whole = _WHOLE.fullmatch(text)
-    return whole[1] if whole else text
+    return "".join(whole.groups("")) if whole else text
 
 
 def statuses(texts: Sequence[str], words: Mapping[str, Status]) -> np.ndarray:

@@ -1,0 +1,69 @@
+import pickle
+
+import pyarrow as pa
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from rngc_io.flights.month import fingerprint, merge
+from tests.io.flights.files import OWN, US, listed, read_months, row, save, us_rows
+
+FLIGHT = st.fixed_dictionaries(
+    {
+        "airline": st.sampled_from(["MU", "CA", ""]),
+        "flight_number": st.sampled_from(["1", "2", ""]),
+        "tail": st.sampled_from(["B1", "B2", ""]),
+        "origin": st.sampled_from(["PVG", "SHA"]),
+    }
+)
+
+
+def naive_merge(files):
+    rows = [(number, each) for number, file in enumerate(files) for each in file]
+
+    def replaces(later, earlier):
+        (later_file, new), (earlier_file, old) = later, earlier
+        if (new["airline"], new["origin"]) != (old["airline"], old["origin"]):
+            return False
+        if new["flight_number"] and old["flight_number"]:
+            return new["flight_number"] == old["flight_number"]
+        same_aircraft = all(new[name] == old[name] for name in ("flight_number", "tail"))
+        return later_file > earlier_file or same_aircraft
+
+    return [r[1] for at, r in enumerate(rows) if not any(replaces(o, r) for o in rows[at + 1 :])]
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.lists(FLIGHT, min_size=1, max_size=8), min_size=1, max_size=3))
+def test_each_flight_is_kept_once_as_its_last_row_has_it(tmp_path, files):
+    late = iter(range(100))
+    files = [
+        [row(OWN, actual_arrival=None, arrival_delay=next(late), **f) for f in file]
+        for file in files
+    ]
+    months = read_months(*(save(tmp_path / f"{n}.csv", rows) for n, rows in enumerate(files)))
+    kept = sorted(flight["late"] for flight in listed(months))
+    assert kept == [each["arrival_delay"] for each in naive_merge(files)]
+    assert months["2017-03"].account.rows_read == sum(map(len, files))
+
+
+def test_flights_that_share_a_number_differ_by_date_airports_or_time(read):
+    others = {"FL_DATE": "2023-06-15", "ORIGIN": "MDW", "DEST": "COS", "CRS_DEP_TIME": "0801"}
+    assert len(read.flights([US, *(US | {name: value} for name, value in others.items())])) == 5
+
+
+def test_merging_again_changes_nothing(read):
+    once = read.month(us_rows(12) * 2)
+    assert merge([once]) == once == pickle.loads(pickle.dumps(once))
+
+
+def test_the_fingerprint_ignores_order_and_chunks_and_sees_every_cell(read):
+    line = "2023-06-15,AA,N2,2,JFK,BOS,900,0,7,1000,0,NA,1,0,60"
+    other = dict(zip(US, line.split(","), strict=True))
+    table = read.month([US, other]).table
+    assert fingerprint(pa.concat_tables([table[1:], table[:1]])) == fingerprint(table)
+    swapped = [
+        table.set_column(place, field, table[field.name].take([1, 0]))
+        for place, field in enumerate(table.schema)
+    ]
+    tables = [table, table[:1], table[:0], pa.concat_tables([table, table]), *swapped]
+    assert len(set(map(fingerprint, tables))) == len(tables)
