@@ -10,7 +10,7 @@ import numpy as np
 from rngc_io.errors import InputError
 from rngc_io.flights import limits
 
-BLOCK_BYTES = 2**20  # Parsing is quickest while a block stays in the processor's cache.
+BLOCK_BYTES = 2**21
 NEWLINE, RETURN, QUOTE = b'\n\r"'
 
 
@@ -26,30 +26,30 @@ def blocks(stream: IO[bytes], encoding: str, check_bytes: Callable[[int], None])
     total, rest = 0, b""
     for chunk in chunks:
         check_bytes(total := total + len(chunk))
-        data = rest + chunk
-        end = _end_of_rows(data)
-        rest = data[end:]
-        if end:
-            yield _tidy(data[:end])
+        if end := _end_of_rows(chunk, rest.count(QUOTE)):
+            yield _tidy(b"".join([rest, memoryview(chunk)[:end]]))
+            rest = b""
+        rest += chunk[end:]
         if len(rest) > 2 * limits.LINE_BYTES:
-            _tidy(rest)
+            _tidy(rest)  # This refuses an endless line before it fills the memory.
     if rest:
         yield _tidy(rest)
 
 
 def count(data: bytes, byte: int) -> int:
-    """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte))
+    """Several times as fast as `bytes.count`. Small pieces spare the system fresh pages."""
+    pieces = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**17 + 1)
+    return sum(int(np.count_nonzero(piece == byte)) for piece in pieces)
 
 
-def _end_of_rows(data: bytes) -> int:
+def _end_of_rows(data: bytes, quotes_before: int) -> int:
     """After the last line that ends outside quotes or, if a quote is stray, the very last."""
     end = last = data.rfind(NEWLINE) + 1 or data.rfind(RETURN, 0, -1) + 1
-    quotes = count(data, QUOTE) - data.count(QUOTE, end)
-    while quotes % 2 and last - end < limits.LINE_BYTES:
+    quotes = quotes_before + count(data, QUOTE) - data.count(QUOTE, end)
+    while quotes % 2 and end and last - end < limits.LINE_BYTES:
         start = data.rfind(data[last - 1], 0, end - 1) + 1
         quotes, end = quotes - data.count(QUOTE, start, end), start
-    return last if quotes % 2 else end
+    return last if quotes % 2 and end else end
 
 
 def _tidy(block: bytes) -> bytes:

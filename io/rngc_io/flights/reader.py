@@ -28,6 +28,7 @@ from rngc_io.flights.zones import EARLIEST, LATEST
 CHUNK_ROWS = 65_536  # Few enough that the arithmetic stays in the processor's cache.
 USED, EMPTY, SWAPPED = -1, -2, -3  # A row's fate is one of these, or the place of its fault.
 NO_MONTH = -1
+NO_INSTANT = -(2**63)
 
 
 def read_file(file: InputFile, settings: InputSettings) -> dict[str, MonthFlights]:
@@ -66,33 +67,34 @@ def _read_sheet(
     fate[faults.swapped_code_shares(columns, fate == USED)] = SWAPPED
     kinds[SWAPPED] = Reason.REPEATED, ("airline", "flight_number", "duplicate")
 
-    def account(rows: np.ndarray) -> Account:
-        lost, used = rows[fate[rows] != USED], rows[fate[rows] == USED]
+    def account(used: np.ndarray, lost: np.ndarray) -> Account:
         total = Account(len(used), doubtful_zones=faults.doubtful_zones(columns, used))
-        for kind in np.unique(fate[lost]):
+        for kind in sorted(set(fate[lost].tolist())):
             (reason, shown), these = kinds[kind], lost[fate[lost] == kind]
             total += dropped(reason, len(these), f"{label}, {sheet.show(these[0], shown)}")
             if reason is Reason.UNKNOWN_AIRPORT:
                 total = replace(total, unknown_airports=faults.unknown_airports(columns, these))
         return total
 
-    rows = np.flatnonzero(fate != EMPTY)
-    dated = rows[months[rows] != NO_MONTH]
-    if not dated.size:
-        raise InputError(f"none of its rows has a usable date.\n{account(rows) + broken}")
+    used, lost = np.flatnonzero(fate == USED), np.flatnonzero((fate != USED) & (fate != EMPTY))
+    sizes = np.bincount(months[(months != NO_MONTH) & (fate != EMPTY)])
+    if not sizes.size:
+        raise InputError(f"none of its rows has a usable date.\n{account(used, lost) + broken}")
     # A row that cannot say its month most likely belongs to the file's main one.
-    main = np.bincount(months[dated]).argmax()
-    months[months == NO_MONTH] = main
+    months[months == NO_MONTH] = main = sizes.argmax()
+    present = np.flatnonzero(sizes)
+    groups = (_by_month(rows, months, present) for rows in (used, lost))
+    for month, rows, others in zip(present.tolist(), *groups, strict=True):
+        total = account(rows, others) + (broken if month == main else Account())
+        yield str(np.datetime64(month, "M")), MonthFlights(_spell_out(table, rows, columns), total)
+
+
+def _by_month(rows: np.ndarray, months: np.ndarray, present: np.ndarray) -> list[np.ndarray]:
+    """`rows` split among the months that are `present`."""
+    if len(present) == 1:
+        return [rows]
     rows = rows[np.argsort(months[rows], kind="stable")]
-    for group in np.split(rows, np.flatnonzero(np.diff(months[rows])) + 1):
-        month = months[group[0]]
-        yield (
-            str(np.datetime64(int(month), "M")),
-            MonthFlights(
-                _spell_out(table, group[fate[group] == USED], columns),
-                account(group) + (broken if month == main else Account()),
-            ),
-        )
+    return np.split(rows, np.searchsorted(months[rows], present[1:]))
 
 
 def _convert(
@@ -101,8 +103,8 @@ def _convert(
     """Every row's times and status, fate and month; and what each fate means."""
     span = None
     if folder:
-        start, end = (np.datetime64(folder) + np.arange(2)).astype("M8[s]").astype(float)
-        span = start, end
+        first, last = (np.datetime64(folder) + np.arange(2)).astype("M8[s]").astype(float)
+        span = first, last
     table: dict[str, np.ndarray] = {}
     fate, months = np.full(count, USED, np.int8), np.empty(count, np.int16)
     for start in range(0, count, CHUNK_ROWS):
@@ -114,7 +116,9 @@ def _convert(
             fate[chunk][fault.rows] = place
         months[chunk] = np.datetime64(folder).astype(int) if folder else _months(timing.date)
         for name, values in _times(timing).items():
-            table.setdefault(name, np.empty(count, values.dtype))[chunk] = values
+            if name not in table:
+                table[name] = np.empty(count, values.dtype)
+            table[name][chunk] = values
     return table, fate, months, {at: (f.reason, f.shown) for at, f in enumerate(found)}
 
 
@@ -128,12 +132,16 @@ def _times(timing: Timing) -> dict[str, np.ndarray]:
     held = np.where(faults.is_impossible(timing.departure_delay), np.nan, timing.departure_delay)
     return {
         "flight_date": (timing.date / DAY).astype(np.int32),
-        "scheduled_departure": timing.departure,
-        "actual_departure": timing.departure + held,
-        "scheduled_arrival": timing.arrival,
-        "actual_arrival": timing.arrival + timing.arrival_delay,
+        "scheduled_departure": _microseconds(timing.departure),
+        "actual_departure": _microseconds(timing.departure + held),
+        "scheduled_arrival": _microseconds(timing.arrival),
+        "actual_arrival": _microseconds(timing.arrival + timing.arrival_delay),
         "status": timing.status,
     }
+
+
+def _microseconds(seconds: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(seconds), NO_INSTANT, np.rint(seconds * 1e6).astype(np.int64))
 
 
 def _spell_out(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) -> pa.Table:
@@ -147,7 +155,7 @@ def _spell_out(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns)
             return pa.nulls(len(rows), field.type)
         values = table[field.name].take(rows)
         if field.type == INSTANT:
-            return to_arrow(np.rint(values * 1e6).astype(np.int64), INSTANT, ~np.isnan(values))
+            return to_arrow(values, INSTANT, values != NO_INSTANT)
         if field.name == "status":
             return coded(STATUSES, values)
         return to_arrow(values, field.type)

@@ -42,7 +42,7 @@ def to_parquet(flights: MonthFlights, sources: list[Source]) -> bytes:
         sink,
         CODED,
         store_schema=False,  # Readers then see plain text, and no categoricals.
-        compression="zstd",
+        compression="snappy",
         use_dictionary=[*TEXTS, "flight_date"],
         write_statistics=["flight_date", "scheduled_departure", "scheduled_arrival"],
         write_page_checksum=True,

@@ -19,7 +19,7 @@ from rngc_io.flights.header import SAMPLE_LINES, Header, fields, find_header
 from rngc_io.flights.sheet import Picker, Sheet, check_size
 
 MOST_THREADS = 4  # One thread reads for them, and cannot feed more.
-BLOCKS_PER_DICTIONARY = 32
+BLOCKS_PER_DICTIONARY = 16
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _in_threads(blocks: Iterable[bytes], line: int, parse: Parser) -> Iterator[P
             lines = range(line, line + count(block, NEWLINE) + (block[-1] != NEWLINE))
             check_size(line := lines.stop, 0)
             ahead.append(pool.submit(parse, block, lines))
-            if len(ahead) > 4 * threads:
+            if len(ahead) > 3 * threads:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
 

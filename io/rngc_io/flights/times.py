@@ -165,7 +165,7 @@ def _times_of_day(texts: Sequence[str]) -> np.ndarray:
     number = np.full(len(texts), UNREADABLE)
     number[plain] = values.numbers([texts[place] for place in plain], whole=True)
     hour, minute = np.divmod(number, 100)
-    is_hhmm = (number >= 0) & (number <= 2400) & np.isin(minute, np.arange(60))
+    is_hhmm = (number >= 0) & (number <= 2400) & (minute < 60) & (minute % 1 == 0)
     read[0, is_hhmm] = (hour * HOUR + minute * MINUTE)[is_hhmm]
     for place in np.flatnonzero(~is_hhmm & ~np.isnan(number)).tolist():
         read[:, place] = _time_of_day(values.clean(texts[place]))

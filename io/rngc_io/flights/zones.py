@@ -1,9 +1,9 @@
 """From wall times to UTC. The zone rules are asked once per zone and day, not once per flight."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from functools import cache, lru_cache, partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -16,6 +16,8 @@ EPOCH = datetime(1970, 1, 1)
 EARLIEST = (datetime(limits.FIRST_YEAR, 1, 1) - EPOCH).total_seconds()
 LATEST = (datetime(limits.LAST_YEAR + 1, 1, 1) - EPOCH).total_seconds()
 STEP = 15 * MINUTE  # Clocks change on a quarter of an hour.
+
+Offsets = Callable[[str, int], tuple[float, float]]  # a zone's first and last at some time
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,7 @@ class Zones:
 
         They differ in the hour that autumn repeats. The hour that spring skips is standard time.
         """
-        rules = [ZoneInfo(name) for name in self.names]
-
-        def offsets(zone: int, seconds: int) -> tuple[float, float]:
-            moment = EPOCH + timedelta(seconds=seconds)
-            first, last = (_seconds(rules[zone].utcoffset(moment.replace(fold=f))) for f in (0, 1))
-            return first, min(first, last)
-
-        first, last = _by_day(offsets, self.index, wall)
+        first, last = _by_day(_offsets_at_wall, self.names, self.index, wall)
         return wall - first, wall - last
 
     def showing(self, clock: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,43 +48,51 @@ def offset_at(instants: np.ndarray, zone: str | None) -> np.ndarray:
     """How far an Arrow timestamp's zone is ahead of UTC; NaN if it has none."""
     if zone is None or zone == "UTC":
         return np.full(len(instants), 0 if zone else np.nan)
-    rule: tzinfo
-    if fixed := re.fullmatch(r"([+-])(\d\d):?(\d\d)", zone):
-        ahead = int(fixed[2]) * HOUR + int(fixed[3]) * MINUTE
-        rule = timezone(timedelta(seconds=ahead if fixed[1] == "+" else -ahead))
-    else:
-        rule = ZoneInfo(zone)
-
-    def offsets(_: int, seconds: int) -> tuple[float, float]:
-        return (_seconds(datetime.fromtimestamp(seconds, rule).utcoffset()),) * 2
-
-    return _by_day(offsets, np.zeros(len(instants), int), instants)[0]
+    return _by_day(_offsets_at_instant, [zone], np.zeros(len(instants), int), instants)[0]
 
 
-Offsets = Callable[[int, int], tuple[float, float]]
-
-
-def _by_day(offsets: Offsets, zone: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, ...]:
+def _by_day(
+    offsets: Offsets, names: Sequence[str], zone: np.ndarray, seconds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """`offsets` for every row: looked up by the day, and more finely where clocks change in it."""
 
-    def all_day(zone: int, midnight: int) -> tuple[float, float]:
-        steady = len({*offsets(zone, midnight), *offsets(zone, midnight + DAY)}) == 1
-        return (offsets(zone, midnight)[0] if steady else np.nan,) * 2
+    def by_step(ask: Callable, rows: slice | np.ndarray, step: int) -> np.ndarray:
+        cells = distinct(to_arrow((seconds[rows] / step).astype(int) * len(names) + zone[rows]))
+        pairs = (divmod(key, len(names)) for key in to_numpy(cells.values).tolist())
+        return np.array([ask(names[at], steps * step) for steps, at in pairs]).take(cells.index, 0)
 
+    if not len(seconds):
+        return seconds, seconds
     # Rows that are empty or out of range get some offset, and stay what they are.
     seconds = np.fmin(np.fmax(seconds, EARLIEST), LATEST)
-    first = last = _by_step(all_day, zone, seconds, DAY)[0]
+    first = last = by_step(partial(_steady_offset, offsets), slice(None), DAY)
     if (changing := np.flatnonzero(np.isnan(first))).size:
         last = first.copy()
-        first[changing], last[changing] = _by_step(offsets, zone[changing], seconds[changing], STEP)
+        first[changing], last[changing] = by_step(offsets, changing, STEP).T
     return first, last
 
 
-def _by_step(offsets: Offsets, zone: np.ndarray, seconds: np.ndarray, step: int) -> np.ndarray:
-    cells = distinct(to_arrow(seconds.astype(np.int64) // step * 1024 + zone))
-    table = [offsets(key % 1024, key // 1024 * step) for key in to_numpy(cells.values).tolist()]
-    return np.array(table).reshape(-1, 2).T.take(cells.index, axis=1)
+@lru_cache(2**16)
+def _steady_offset(offsets: Offsets, zone: str, midnight: int) -> float:
+    """The offset of a whole day, or NaN if it has more than one."""
+    found = {*offsets(zone, midnight), *offsets(zone, midnight + DAY)}
+    return found.pop() if len(found) == 1 else np.nan
 
 
-def _seconds(offset: timedelta | None) -> float:
-    return offset.total_seconds() if offset else 0.0
+def _offsets_at_wall(zone: str, wall: int) -> tuple[float, float]:
+    moment = (EPOCH + timedelta(seconds=wall)).replace(tzinfo=_rule(zone))
+    first, last = _offset(moment), _offset(moment.replace(fold=1))
+    return first, min(first, last)
+
+
+def _offsets_at_instant(zone: str, instant: int) -> tuple[float, float]:
+    return (_offset(datetime.fromtimestamp(instant, _rule(zone))),) * 2
+
+
+def _offset(moment: datetime) -> float:
+    return (moment.utcoffset() or timedelta()).total_seconds()
+
+
+@cache  # ZoneInfo itself keeps only eight.
+def _rule(zone: str) -> tzinfo | None:
+    return datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 State = Literal["added", "updated", "rebuilt", "unchanged"]
 
+DEFAULTS = Settings.model_validate({})
 PENDING_ROWS = 1_500_000  # Past this the months read so far are written, which bounds memory.
 CLUSTER_BYTES = 50 * 2**20  # Less input than this is read before a cluster would have started.
 
@@ -52,7 +53,7 @@ class Ingested:
 def ingest(
     inputs: Sequence[Url],
     lake: Url,
-    settings: Settings | None = None,
+    settings: Settings = DEFAULTS,
     *,
     force: bool = False,
     client: Client | None = None,
@@ -63,7 +64,6 @@ def ingest(
 
     A bad file or month does not hold up the others: their errors are raised together at the end.
     """
-    settings = settings or Settings()
     inside = f"{absolute(lake)}/month=", f"{absolute(lake)}/_"
     files = [file for file in discover(list(map(str, inputs))) if not file.url.startswith(inside)]
     if not files:

@@ -188,7 +188,7 @@ BAD = {
     "no usable date": (TEXT.replace("2023-06-", "451"), "FL_DATE is '45101'"),
     "no usable time": (TEXT.replace("0800", "0.333"), "CRS_DEP_TIME is '0.333'"),
     "long line": (TEXT + "x" * 70_000 + "\n" + BODY, "limit of 65,536 bytes"),
-    "endless line": (gzip.compress(b"x" * 3 * 2**20), "limit of 65,536 bytes"),
+    "endless line": (gzip.compress(b"x" * 5 * 2**20), "limit of 65,536 bytes"),
 }
 
 

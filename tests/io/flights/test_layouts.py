@@ -7,7 +7,8 @@ from tests.io.flights.files import ANAC, OWN, US, as_text, row, us_rows, utc
 
 US_SPELLINGS = {
     "archive": "FlightDate Reporting_Airline Tail_Number Flight_Number_Reporting_Airline Origin "
-    "Dest CRSDepTime DepTime DepDelay CRSArrTime ArrTime ArrDelay Cancelled Diverted CRSElapsedTime",
+    "Dest CRSDepTime DepTime DepDelay CRSArrTime ArrTime ArrDelay Cancelled Diverted "
+    "CRSElapsedTime",
     "expo": "Year Month DayofMonth UniqueCarrier TailNum FlightNum Origin Dest CRSDepTime DepTime "
     "DepDelay CRSArrTime ArrTime ArrDelay Cancelled Diverted CRSElapsedTime",
     "kaggle": "YEAR MONTH DAY AIRLINE TAIL_NUMBER FLIGHT_NUMBER ORIGIN_AIRPORT DESTINATION_AIRPORT "
