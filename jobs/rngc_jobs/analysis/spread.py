@@ -93,12 +93,18 @@ def estimate_spread(
 
 
 def _effects(month: _Month, result: TargetResult) -> list[float]:
-    """The target's hourly delay on all of its links' lags at once, given its own past."""
-    own, sources = month.arrivals.excess[result.target], month.sources.excess
-    causes = [_lagged(sources[link.source], lag) for link in result.links for lag in link.lags]
-    causes += [_lagged(own, lag) for lag in OWN_LAGS]
-    slopes = iter(_slopes(own, causes, month.flights[result.target]))
-    return [sum(next(slopes) for _ in link.lags) for link in result.links]
+    """The target's hourly delay on all of its links' lags at once, given its own past.
+
+    A lag counts for the share of the target's arrivals that have a source hour behind them at it.
+    Lags that stand in for each other across the source's gaps would else add up to double.
+    """
+    own, flights = month.arrivals.excess[result.target], month.flights[result.target]
+    terms = [(link.source, lag) for link in result.links for lag in link.lags]
+    causes = [_lagged(month.sources.excess[source], lag) for source, lag in terms]
+    slopes = _slopes(own, causes + [_lagged(own, lag) for lag in OWN_LAGS], flights)
+    behind = [_lagged(month.sources.observed[source], lag) @ flights for source, lag in terms]
+    parts = iter(slopes[: len(terms)] * behind / flights.sum())
+    return [sum(next(parts) for _ in link.lags) for link in result.links]
 
 
 def _on_route(month: _Month, source: int, target: int) -> list[_Hops]:

@@ -20,17 +20,18 @@ def write_report(out: str, to: str | None = None, month: str | None = None) -> s
     published = load(out)
     month = published.month(month)
     months = content.window(list(published.runs), month)
-    data = {
-        "overview": content.overview(published, months, month),
-        "coastlines": coastlines(),
-        **{name: content.one_month(out, published, name) for name in months},
+    blocks = {
+        "overview": _json(content.overview(published, months, month)),
+        "coastlines": _json(coastlines()),
+        "plotly": (files("plotly") / "package_data/plotly.min.js").read_bytes(),
     }
-    blocks = {name: json.dumps(value, separators=(",", ":")) for name, value in data.items()}
-    blocks["plotly"] = (files("plotly") / "package_data/plotly.min.js").read_text("utf-8")
+    for name in months:
+        tables, blocks[f"hourly-{name}"] = content.one_month(out, published, name)
+        blocks[name] = _json(tables)
     page = Template(_asset("page.html")).substitute(
         version=version("rngc"),
         style=_asset("style.css"),
-        blocks="\n".join(_block(name, text) for name, text in blocks.items()),
+        blocks="\n".join(_block(name, data) for name, data in blocks.items()),
         script="\n".join(_asset(f"{name}.js") for name in SCRIPTS.split()),
     )
     return save(to or f"{out}/report.html", page.encode())
@@ -40,7 +41,11 @@ def _asset(name: str) -> str:
     return (files("rngc_jobs.report") / "page" / name).read_text("utf-8")
 
 
-def _block(name: str, text: str) -> str:
+def _json(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def _block(name: str, data: bytes) -> str:
     """Packed, which keeps the file small and keeps users' text out of the markup."""
-    packed = base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+    packed = base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
     return f'<script type="application/gzip" id="block-{name}">{packed}</script>'

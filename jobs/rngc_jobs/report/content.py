@@ -11,6 +11,9 @@ from rngc_jobs.report.geography import graph_layout
 
 MONTHS_IN_FULL = 12
 TREND_SPREADERS = 5
+MINUTES_OFFSET = 64  # With it, nearly every hourly delay has a high byte of 0.
+PLACE_COLUMNS = ("name", "latitude", "longitude")
+UNSHOWN_COLUMNS = ("in_strength", "out_strength", "delay_minutes", "observed_hours")
 RUN_COLUMNS = ("rows_read", "rows_used", "rows_dropped", "days", "complete", "settings")
 
 
@@ -42,33 +45,49 @@ def overview(published: Published, months: list[str], month: str) -> dict[str, A
     }
 
 
-def one_month(out: str, published: Published, month: str) -> dict[str, Any]:
-    """A month's strata, airports, links and hourly delays."""
+def one_month(out: str, published: Published, month: str) -> tuple[dict[str, Any], bytes]:
+    """A month's strata, airports and links, and its packed hourly delays."""
     airports, links = (
-        frame[frame["month"] == month].drop(columns="month")
-        for frame in (published.airports, published.links)
+        frame[frame["month"] == month] for frame in (published.airports, published.links)
     )
-    delays = read(out, "delays", {month: published.runs[month]})
-    return {
-        "strata": published.strata(month),
-        "airports": _columns(airports.drop(columns=["in_strength", "out_strength"])),
-        "links": _columns(links.drop(columns="lags")),
-        **_hourly(delays),
+    index, packed = _hourly(read(out, "delays", {month: published.runs[month]}))
+    tables = {
+        "places": airports[["airport", *PLACE_COLUMNS]].drop_duplicates(),
+        "airports": airports.drop(columns=["month", *PLACE_COLUMNS, *UNSHOWN_COLUMNS]),
+        "links": links.drop(columns=["month", "lags"]),
     }
+    columns = {name: _columns(_rounded(frame)) for name, frame in tables.items()}
+    return {"strata": published.strata(month), **columns, **index}, packed
 
 
-def _hourly(delays: pa.Table) -> dict[str, Any]:
-    """Each airport's series in whole minutes. Hours are given as steps, which pack well."""
-    hour = delays["hour"].to_numpy().astype("M8[h]").astype(np.int64)
-    minutes = np.rint(delays["mean_delay"].to_numpy()).astype(np.int64)
-    series = delays.select(["stratum", "airport"]).to_pandas().groupby(["stratum", "airport"])
-    return {
-        "hours": [int(hour.min()), int(hour.max())] if len(hour) else [0, 0],
-        "delays": [
-            [stratum, airport, np.diff(hour[rows], prepend=0).tolist(), minutes[rows].tolist()]
-            for (stratum, airport), rows in series.indices.items()
-        ],
+def _hourly(delays: pa.Table) -> tuple[dict[str, Any], bytes]:
+    """Where each airport's series lies in the bytes, and the bytes.
+
+    Hourly delays are most of the page, so they are laid out for gzip: 16-bit numbers, all low bytes
+    and then all high ones. First come the steps from hour to hour, then the whole minutes.
+    """
+    keys = ["stratum", "airport"]
+    rows = delays.sort_by([(key, "ascending") for key in (*keys, "hour")])
+    hour = rows["hour"].to_numpy().astype("M8[h]").astype(np.int64)
+    series = rows.select(keys).to_pandas().drop_duplicates()
+    first, last = (int(hour.min()), int(hour.max())) if len(hour) else (0, 0)
+    steps = np.diff(hour, prepend=0)
+    steps[series.index] = hour[series.index] - first
+    minutes = np.rint(rows["mean_delay"].to_numpy()) + MINUTES_OFFSET
+    numbers = np.concatenate([steps, minutes]).clip(-(2**15), 2**15 - 1).astype("<i2")
+    ends = np.append(series.index, len(rows))
+    index = {
+        "hours": [first, last],
+        "minutesOffset": MINUTES_OFFSET,
+        "series": _columns(series.assign(start=ends[:-1], end=ends[1:])),
     }
+    return index, numbers.view(np.uint8).reshape(-1, 2).T.tobytes()
+
+
+def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """To eight digits, well beyond those shown. The other nine would double a number's size."""
+    floats = frame.select_dtypes(float).map(lambda value: float(f"{value:.8g}"))
+    return frame.assign(**floats)
 
 
 def _columns(frame: pd.DataFrame) -> dict[str, list[Any]]:

@@ -22,7 +22,8 @@ def test_sources_and_targets_are_those_of_the_tables(out, airline):
     edges = duckdb.read_parquet(f"{out}/edges/month=2024-04/*").filter(f"stratum = '{airline}'")
     for heading, end, other in (("comes", "target", "source"), ("goes", "source", "target")):
         rows = edges.filter(f"{end} = 'ORD'").order("weight desc")
-        expected = rows.select(f"{other}, format('{{:.2f}}', effect)").fetchall()
+        expected = rows.select(f"{other}, effect").fetchall()
+        expected = [(code, f"{effect:z.2f}") for code, effect in expected]
         assert [(row[0], row[4]) for row in listed(text, f"Delay {heading}")] == expected != []
 
 

@@ -58,6 +58,14 @@ def test_a_route_into_a_busy_airport_moves_only_its_own_flights():
     assert reach[0] == pytest.approx(10 * HOURS * 0.8, rel=0.03)
 
 
+def test_lags_that_take_turns_across_gaps_do_not_add_up_to_double():
+    a = noise(0, 30)
+    inbound = hourly("XA", a).take(np.arange(0, HOURS, 2))
+    latest = np.roll(np.repeat(a[::2], 2), 1)
+    effect, _ = estimate([inbound, hourly("XB", 0.5 * latest + noise(1))], {("A", "B"): (1, 2)})
+    assert effect == pytest.approx([0.5], abs=0.02)
+
+
 def test_shared_weather_has_an_effect_but_next_to_no_reach():
     weather = np.convolve(noise(0, 10), np.ones(8), "same")
     flights = [hourly("XA", weather + noise(1, 10)), hourly("XB", weather + noise(2, 10))]

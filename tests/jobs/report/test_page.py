@@ -86,7 +86,7 @@ def test_the_airline_figures_and_trends_equal_the_tables(report, out):
 def test_the_map_draws_airports_on_land_and_a_click_picks_one(report, out):
     (dots,) = report.traces("map", "airports")
     airports = {row["airport"]: row for row in table(out, "airports")}
-    assert dots["x"] == [airports[code]["longitude"] for code in dots["customdata"]]
+    assert dots["x"] == shown([airports[code]["longitude"] for code in dots["customdata"]], 5)
     degrees = [airports[c]["in_degree"] + airports[c]["out_degree"] for c in dots["customdata"]]
     assert (degrees, dots["marker"]["size"]) == (
         sorted(degrees, reverse=True),

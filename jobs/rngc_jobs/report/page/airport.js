@@ -37,13 +37,10 @@ function neighbours(view, code, title, end, other) {
 }
 
 function drawHourly(view, code) {
-  const [, , steps, minutes] =
-    view.delays.find(([stratum, airport]) => stratum === view.stratum && airport === code) ??
-    [null, null, [], []];
-  let hour = 0;
-  const time = (hours) => new Date(hours * HOUR).toISOString().slice(0, 16);
+  const [hours, minutes] = view.hourly(code);
+  const time = (hour) => new Date(hour * HOUR).toISOString().slice(0, 16);
   return draw("hourly", [{
-    type: "bar", x: steps.map((step) => time(hour += step)), y: minutes, width: HOUR,
+    type: "bar", x: hours.map(time), y: minutes, width: HOUR,
     marker: { color: minutes.map((value) => (value > 0 ? BLUE : GREY)), line: { width: 0 } },
     hovertemplate: "%{x|%a %-d %b, %H:%M} UTC: %{y} min<extra></extra>",
   }], {

@@ -13,8 +13,16 @@ function unpack(name, read = "json") {
 
 function rowsOf(columns, stratum) {
   const entries = Object.entries(columns);
-  return columns.stratum.flatMap((name, i) => (stratum === undefined || name === stratum
+  return entries[0][1].flatMap((_, i) => (stratum === undefined || columns.stratum[i] === stratum
     ? [Object.fromEntries(entries.map(([key, values]) => [key, values[i]]))] : []));
+}
+
+// One airport's hours and mean delays. `_hourly` in content.py describes the bytes.
+function hourly({ hours, minutesOffset }, bytes, { start, end } = { start: 0, end: 0 }) {
+  const at = (i) => (bytes[i] | bytes[i + bytes.length / 2] << 8) << 16 >> 16;
+  const rows = Array.from({ length: end - start }, (_, i) => start + i);
+  let hour = hours[0];
+  return [rows.map((i) => (hour += at(i))), rows.map((i) => at(i + bytes.length / 4) - minutesOffset)];
 }
 
 const choices = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -34,7 +42,10 @@ async function select(wanted) {
   const month = overview.months.includes(wanted.month) ? wanted.month : overview.month;
   const data = await unpack(month);
   const stratum = data.strata.includes(wanted.airline) ? wanted.airline : data.strata[0];
-  const metrics = rowsOf(overview.metrics), airports = rowsOf(data.airports, stratum);
+  const metrics = rowsOf(overview.metrics);
+  const places = new Map(rowsOf(data.places).map((row) => [row.airport, row]));
+  const airports = rowsOf(data.airports, stratum).map((row) => ({ ...row, ...places.get(row.airport) }));
+  const packed = new Uint8Array(await unpack(`hourly-${month}`, "arrayBuffer"));
   const links = rowsOf(data.links, stratum), byCode = new Map(airports.map((a) => [a.airport, a]));
   const figures = (name) => metrics.find((row) => row.month === month && row.stratum === name);
   return {
@@ -49,7 +60,8 @@ async function select(wanted) {
     picked: byCode.get(wanted.airport),
     links: links.filter((link) => link.change !== "gone"),
     gone: links.filter((link) => link.change === "gone"),
-    delays: data.delays, hours: data.hours,
+    hours: data.hours,
+    hourly: (code) => hourly(data, packed, rowsOf(data.series, stratum).find((s) => s.airport === code)),
     layout: new Map(overview.layout.map(([code, ...place]) => [code, place])),
     coastlines: await unpack("coastlines"),
   };

@@ -39,11 +39,13 @@ function onAirportClick(id, action) {
 }
 
 // Labels for the first `most` points that have room, each on the side where it hides fewest dots.
-// A point is { x, y, radius } with `text` if it wants a label; `pixel` gives its place on screen.
+// A point is { x, y, radius } with `text` if it wants a label, and a `weight` below 1 if hiding it
+// matters less. `pixel` gives its place on the screen.
 function labels(points, pixel, [width, height], most) {
   const dots = points.map((point) => [...pixel(point), point.radius, point.radius]);
   const overlap = (a, b) => Math.abs(a[0] - b[0]) < a[2] + b[2] && Math.abs(a[1] - b[1]) < a[3] + b[3];
   const inside = ([x, y, wide, high]) => x > wide && x < width - wide && y > high && y < height - high;
+  const hides = (box) => dots.reduce((sum, dot, i) => sum + overlap(box, dot) * (points[i].weight ?? 1), 0);
   const taken = [], placed = [];
   points.forEach((point, i) => {
     if (!point.text || placed.length >= most) return;
@@ -52,9 +54,9 @@ function labels(points, pixel, [width, height], most) {
     const sides = [[0, radius + 7], [radius + wide + 1, 0], [-radius - wide - 1, 0], [0, -radius - 7]];
     const [best] = sides.map(([dx, dy]) => [x + dx, y + dy, wide, 6.5])
       .filter((box) => inside(box) && !taken.some((other) => overlap(box, other)))
-      .map((box) => ({ box, hidden: dots.filter((dot) => overlap(box, dot)).length }))
+      .map((box) => ({ box, hidden: hides(box) }))
       .sort((a, b) => a.hidden - b.hidden);
-    if (!best || (best.hidden > 1 && !point.bold)) return;
+    if (!best || (best.hidden > 1.5 && !point.bold)) return;
     taken.push(best.box, dots[i]);
     placed.push({
       x: point.x, y: point.y, xshift: best.box[0] - x, yshift: best.box[1] - y, showarrow: false,

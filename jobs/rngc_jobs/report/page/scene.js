@@ -34,7 +34,11 @@ function drawScene(scene, ranges) {
   });
   const pixel = (p) => [(p.x - ranges[0][0]) / perPixel, (p.y - ranges[1][0]) / perPixel];
   const room = (picked ? 3 : 1) * Math.max(14, size[0] * size[1] / PIXELS_PER_LABEL);
-  const annotations = labels(points.toSorted((a, b) => b.bold - a.bold), pixel, size, room);
+  const gaps = new Map(points.map((p) => [p.row.airport, (p.radius + 1) * perPixel]));
+  const links = [GREY, ...PALETTE.toReversed()].flatMap((c) => arrows(scene, c, gaps, scale));
+  const heads = links.filter((trace) => trace.marker)
+    .flatMap(({ x, y }) => x.map((_, i) => ({ x: x[i], y: y[i], radius: 3, weight: 0.4 })));
+  const annotations = labels([...points.toSorted((a, b) => b.bold - a.bold), ...heads], pixel, size, room);
   const layers = [area("land", land, "#fbfbf9")];
   if (box) {
     const [[x0, y0], [x1, y1]] = box;
@@ -42,10 +46,8 @@ function drawScene(scene, ranges) {
     annotations.push(
       { x: (x0 + x1) / 2, y: y1, yanchor: "bottom", text: "Position unknown", showarrow: false });
   }
-  const gaps = new Map(points.map((p) => [p.row.airport, (p.radius + 1) * perPixel]));
   layers.push(
-    dots("faint airports", points.filter((p) => !p.lit)),
-    ...[GREY, ...PALETTE.toReversed()].flatMap((colour) => arrows(scene, colour, gaps, scale)),
+    dots("faint airports", points.filter((p) => !p.lit)), ...links,
     dots("airports", points.filter((p) => p.lit)));
   return draw("map", layers, {
     xaxis: { visible: false, range: ranges[0] },
