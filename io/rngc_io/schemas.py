@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 FORMAT_VERSION = 1
+ALL = "all"  # the stratum of the whole system
 
 TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 

@@ -25,6 +25,8 @@ SLOWEST_LOCAL_START_SECONDS = 120
 LOCAL_CONFIG = {
     # Tasks take milliseconds, so a worker that held only its next one would wait for the scheduler.
     "distributed.scheduler.worker-saturation": 16,
+    # A worker's death counts against all of those tasks, most of which had not even begun.
+    "distributed.scheduler.allowed-failures": 10,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.profile.enabled": False,
 }

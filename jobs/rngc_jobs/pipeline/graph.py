@@ -9,6 +9,7 @@ worker held. The cluster starts with the first task: a run with nothing to do ha
 from __future__ import annotations
 
 import asyncio
+import math
 import threading
 import uuid
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -23,10 +24,14 @@ from rngc_configs.settings import Settings
 from rngc_io.flights.discover import InputFile
 from rngc_io.storage import locate
 from rngc_jobs.pipeline.cluster import connect
+from rngc_jobs.pipeline.progress import Progress
 from rngc_jobs.pipeline.watch import ClusterError, Job, Watch
 
 if TYPE_CHECKING:
     from distributed import Client, Future
+
+PROGRESS_STEP = 64  # targets
+FOLDERS_PROBED = 20  # on each worker, before the first task
 
 _importing = threading.Lock()
 
@@ -53,19 +58,21 @@ class Graph(ExitStack):
         watch.on_workers(_prepare_meanwhile, self._settings.method)
         return watch
 
-    def drive(self, jobs: Iterable[Job], files: Sequence[InputFile], per_thread: float) -> None:
-        """Run jobs that read `files`. Only a few run at once, which bounds the memory in use."""
+    def drive(self, jobs: Iterable[Job], files: Sequence[InputFile], threads_per_job: int) -> None:
+        """Run jobs that read `files`: enough to fill the cluster and one more, to bound memory."""
         watch = self._watch
         one_per_folder = {file.url.rpartition("/")[0]: file.url for file in files}
         patience = self._settings.deadline_seconds / 2
-        answers = watch.on_workers(_unreachable, list(one_per_folder.values())[:20], patience)
+        answers = watch.on_workers(
+            _unreachable, list(one_per_folder.values())[:FOLDERS_PROBED], patience
+        )
         for worker, problem in answers.items():
             if problem:
                 raise ClusterError(
                     f"The worker at {worker} cannot reach {problem}. Workers read the input "
                     "themselves: put it on S3 or a shared disk, and give them the credentials."
                 )
-        watch.drive(jobs, lambda: 1 + int(per_thread * watch.threads + 0.5))
+        watch.drive(jobs, lambda: math.ceil(watch.threads / threads_per_job) + 1)
 
     def submit(self, name: str, *args: Any) -> Future:
         """Call the function `name` of `tasks`. These few steps go before the many targets."""
@@ -73,7 +80,34 @@ class Graph(ExitStack):
         self._futures.add(future)
         return future
 
-    def targets(self, search: Future, columns: Sequence[int]) -> list[Future]:
+    def strata(
+        self,
+        month: str,
+        names: Sequence[str],
+        flights: list[Future],
+        progress: Progress,
+        on_finished: Callable[[str, bytes], None],
+    ) -> Job:
+        """Submit all of these strata at once, and hand over each one's tables as it finishes."""
+        method = self._settings.method
+        searches = {name: self.submit("build", flights, month, name, method) for name in names}
+        nodes = {name: self.submit("nodes", search) for name, search in searches.items()}
+        targets, reduced = {}, {}
+        for name in names:
+            search = searches.pop(name)
+            targets[name] = self._targets(search, (yield nodes[name]))
+            arguments = flights, search, targets[name], self._settings.input
+            reduced[name] = self.submit("reduce", *arguments)
+
+        finished, total = 0, sum(map(len, targets.values()))
+        for name in names:
+            for index in range(0, len(targets[name]), PROGRESS_STEP):
+                progress.update(month, finished + index, total, "targets")
+                yield targets[name][index : index + PROGRESS_STEP]
+            finished += len(targets.pop(name))
+            on_finished(name, (yield reduced.pop(name)))
+
+    def _targets(self, search: Future, columns: Sequence[int]) -> list[Future]:
         """One task per target. Dask runs earlier calls' tasks first."""
         group = _group("target")
         keys = [(group, column) for column in columns]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
@@ -42,7 +41,7 @@ def take_inventory(
             ledger.files[file.url] = yield graph.submit("contents", file, graph.read(file))
         except ClusterError:
             raise
-        except (InputError, RunError) as error:
+        except Exception as error:
             for label in _likely_months(file, ledger) or [file.url]:
                 errors.setdefault(label, error)
         else:
@@ -57,7 +56,7 @@ def take_inventory(
 
     if new:
         progress.update("Reading", 0, len(new), "files")
-        graph.drive(map(look_into, new), new, per_thread=1)
+        graph.drive(map(look_into, new), new, threads_per_job=1)
         progress.finish("Reading")
 
     known = {file: ledger.files[file.url] for file in relevant if ledger.knows(file)}

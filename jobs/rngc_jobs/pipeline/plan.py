@@ -7,11 +7,10 @@ from typing import Any
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
+from rngc_io.schemas import ALL
 from rngc_io.tables import Run
 from rngc_jobs.pipeline.ledger import Survey
 from rngc_jobs.version import VERSION
-
-ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -67,6 +66,12 @@ def staleness(published: Run, settings: Mapping[str, Any]) -> tuple[str, ...]:
     if published["version"] != VERSION:
         reasons.append(f"published by rngc {published['version']}, not {VERSION}")
     return tuple(reasons)
+
+
+def window_of(month: str, length: int) -> list[str]:
+    """The `length` months that end with `month`."""
+    last = int(month[:4]) * 12 + int(month[5:]) - 1
+    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in range(last - length + 1, last + 1)]
 
 
 def require_same_window(published: Mapping[str, Run], window: int, out: str) -> None:

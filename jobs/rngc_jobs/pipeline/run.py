@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -27,8 +28,9 @@ from rngc_jobs.version import VERSION
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-PROGRESS_STEP = 64  # targets
-MONTHS_PER_THREAD = 0.125  # in flight, besides the two that keep even one worker busy
+Window = dict[str, list[InputFile]]  # the files of each month behind one network
+
+THREADS_PER_MONTH = 8  # that one month keeps busy, given its serial start and end
 
 log = logging.getLogger(__name__)
 
@@ -71,19 +73,11 @@ def run(
 def _find_files(inputs: Url | Iterable[Url], out: Url) -> list[InputFile]:
     """The input's files, without our own tables where the output lies within the input."""
     ours = tuple(f"{absolute(out)}/{folder}/" for folder in SCHEMAS)
-    urls = (
-        list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
-    )
+    urls = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     files = [file for file in discover(list(map(str, urls))) if not file.url.startswith(ours)]
     if not files:
         raise InputError("The input holds no flight files, only the output's own tables.")
     return files
-
-
-def window_of(month: str, length: int) -> list[str]:
-    """The `length` months that end with `month`."""
-    last = int(month[:4]) * 12 + int(month[5:]) - 1
-    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in range(last - length + 1, last + 1)]
 
 
 class _Run:
@@ -113,28 +107,27 @@ class _Run:
         self.ledger = self.stored.for_settings(settings.deciding())
 
     def execute(self, files: list[InputFile], months: list[str]) -> list[Outcome]:
-        wanted = {each for month in months for each in window_of(month, self.settings.window)}
+        wanted = {each for month in months for each in plan.window_of(month, self.settings.window)}
         inventory = take_inventory(files, wanted, self.ledger, self.graph, self.progress)
         self.ledger.forget_replaced({file.url for file in files}, inventory.files)
         todo = self._triage(inventory, months)
         if todo:
             needed = [file for window in todo.values() for held in window.values() for file in held]
-            self.graph.drive(self._jobs(todo), needed, MONTHS_PER_THREAD)
+            self.graph.drive(self._jobs(todo), needed, THREADS_PER_MONTH)
         # Input that is bad throughout leaves the output as it was.
         if not all(isinstance(o.error, InputError) or o.state == "skipped" for o in self.outcomes):
             self._remember()
         return sorted(self.outcomes, key=lambda outcome: outcome.month)
 
-    def _triage(
-        self, inventory: Inventory, months: list[str]
-    ) -> dict[str, dict[str, list[InputFile]]]:
+    def _triage(self, inventory: Inventory, months: list[str]) -> dict[str, Window]:
         """Settle the months that need no cluster. For the others, give their windows' files."""
         present = inventory.files.keys() | inventory.errors.keys()
         unplaced = sorted(label for label in inventory.errors if "/" in label)
         candidates = months or sorted(present - set(unplaced))
-        windows = {month: window_of(month, self.settings.window) for month in candidates}
-        if not inventory.errors:
+        windows = {month: plan.window_of(month, self.settings.window) for month in candidates}
+        if not unplaced:  # What seems to be lacking may be in a file that cannot be read.
             plan.require_months(windows, present, every=bool(months))
+        if not inventory.errors:
             plan.require_airlines(self.settings.airlines, inventory.airlines)
         for url in unplaced:
             self._fail(url, inventory.errors[url])
@@ -158,7 +151,7 @@ class _Run:
                     todo[month] = files
         return todo
 
-    def _jobs(self, todo: dict[str, dict[str, list[InputFile]]]) -> Iterable[Job]:
+    def _jobs(self, todo: dict[str, Window]) -> Iterable[Job]:
         last_use = {
             file.url: month
             for month, window in todo.items()
@@ -173,9 +166,7 @@ class _Run:
             self.graph.keep_reads({url for url, last in last_use.items() if last > month})
             yield self._month(month, window, flights)
 
-    def _month(
-        self, month: str, files: dict[str, list[InputFile]], flights: "dict[str, Future]"
-    ) -> Job:
+    def _month(self, month: str, files: Window, flights: "dict[str, Future]") -> Job:
         started = time.monotonic()
         try:
             for each in files:
@@ -221,33 +212,16 @@ class _Run:
         left = [name for name in decision.strata if name not in done]
         kept = len(decision.strata) - len(left)
         log.info(
-            "%s: computing %d of %d strata from %s flights (%s).",
-            *(
-                month,
-                len(left),
-                len(decision.strata),
-                f"{survey.account.rows_used:,}",
-                decision.reason,
-            ),
+            f"{month}: computing {len(left)} of {len(decision.strata)} strata "
+            f"from {survey.account.rows_used:,} flights ({decision.reason}).",
             extra={"fields": {"event": "computing", "month": month, "strata": left, "kept": kept}},
         )
-        submit, method = self.graph.submit, self.settings.method
-        searches = {name: submit("build", flights, month, name, method) for name in left}
-        nodes = {name: submit("nodes", search) for name, search in searches.items()}
-        targets, reduced = {}, {}
-        for name in left:
-            search = searches.pop(name)
-            targets[name] = self.graph.targets(search, (yield nodes[name]))
-            reduced[name] = submit("reduce", flights, search, targets[name], self.settings.input)
 
-        finished, total = 0, sum(map(len, targets.values()))
-        for name in left:
-            for index in range(0, len(targets[name]), PROGRESS_STEP):
-                self.progress.update(month, finished + index, total, "targets")
-                yield targets[name][index : index + PROGRESS_STEP]
-            finished += len(targets.pop(name))
-            done[name] = yield reduced.pop(name)
-            checkpoints.save(self.out, month, key, name, done[name])
+        def save(name: str, content: bytes) -> None:
+            checkpoints.save(self.out, month, key, name, content)
+            done[name] = content
+
+        yield from self.graph.strata(month, left, flights, self.progress, save)
         return [done[name] for name in decision.strata]
 
     def _decide(self, month: str, survey: Survey) -> plan.Compute | plan.Keep:

@@ -107,14 +107,14 @@ class Watch:
                 f"The scheduler at {self._address} has had no workers for {self._deadline:g} s. "
                 "Start some, or wait longer with --deadline."
             )
-        if new := list(workers.keys() - self._checked):
-            for worker, found in self.on_workers(version, "rngc", workers=new).items():
+        if workers.keys() - self._checked:
+            for worker, found in self.on_workers(version, "rngc").items():
                 _require_our_version(f"worker at {worker}", found)
                 self._checked.add(worker)
 
-    def on_workers(self, function: Any, *args: Any, **options: Any) -> dict[str, Any]:
+    def on_workers(self, function: Any, *args: Any) -> dict[str, Any]:
         """Each worker's answer or error, but for workers that die before they answer."""
-        answers = self.ask(self._client.run, function, *args, on_error="return", **options)
+        answers = self.ask(self._client.run, function, *args, on_error="return")
         return {
             worker: found for worker, found in answers.items() if not isinstance(found, OSError)
         }
@@ -141,12 +141,16 @@ class Watch:
 
 async def _fetch(awaited: Awaited) -> tuple[Any, Exception | None]:
     """The result or the error. Raising here would be logged when nobody waits any more."""
+    from distributed import KilledWorker
+
     try:
         if isinstance(awaited, list):
             return [await future.exception() for future in awaited], None
         return await awaited, None
     except (asyncio.CancelledError, concurrent.futures.CancelledError):
         return None, ClusterError("The cluster cancelled our tasks. Run again.")
+    except KilledWorker:
+        return None, RunError("Workers kept dying on one task. They may be short of memory.")
     except Exception as error:
         return None, error
 

@@ -3,8 +3,11 @@
 import json
 import logging
 import os
+import re
 import shutil
+from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -261,6 +264,13 @@ def test_naming_a_month_reads_no_other_month_of_a_lake(night, source):
     assert night(months=[MAY]) == {MAY: "published"}
 
 
+def test_a_bad_file_of_another_month_does_not_hide_that_the_named_one_is_lacking(night, source):
+    write(source / "2006-05.parquet", flights(MAY, 1))
+    (source / "2006-06.csv").touch()
+    with pytest.raises(InputError, match="lacks 2006-04"):
+        night(months=[APRIL])
+
+
 BAD = {
     "no such file": (lambda file: file.unlink(), {}),
     "empty": (lambda file: os.truncate(file, 0), {}),
@@ -332,3 +342,13 @@ def test_a_single_month_is_read_once_and_has_one_task_for_each_target(night, sou
         night(airlines="all")
     steps = [str(task["key"][0]).partition("-")[0] for task in stream.data]
     assert (steps.count("read"), steps.count("target")) == (2, 6 + sum(AIRLINES.values()))
+
+
+def test_the_manuals_five_queries_find_rows(night, source, out):
+    write(source / "may.parquet", flights(MAY))
+    night()
+    manual = (Path(__file__).parents[3] / "docs" / "tables.md").read_text()
+    views, *queries = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
+    with duckdb.connect() as db:
+        db.execute(views.replace("'out/", f"'{out}/"))
+        assert [bool(db.sql(query).fetchall()) for query in queries] == [True] * 5

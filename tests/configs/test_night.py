@@ -1,0 +1,52 @@
+"""The example of a whole night, against a stand-in for the agency's server."""
+
+import io
+import os
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pyarrow.csv
+
+from rngc_io import tables
+from tests.parts.flights import QUICK_ENVIRONMENT, flights, snapshot
+from tests.parts.processes import BIN, LOOPBACK, finish, started
+
+pytest_plugins = ["tests.parts.fixtures"]
+
+NIGHT = Path(__file__).parents[2] / "configs" / "night.sh"
+
+
+class Archive(BaseHTTPRequestHandler):
+    def do_GET(self):
+        text, content = io.BytesIO(), io.BytesIO()
+        pyarrow.csv.write_csv(flights("2006-05"), text)
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.writestr("flights.csv", text.getvalue())
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content.getvalue())))
+        self.end_headers()
+        self.wfile.write(content.getvalue())
+
+
+def test_a_night_fetches_ingests_runs_and_reports_and_goes_on_after_a_failed_step(s3):
+    root = s3.folder()
+    environment = QUICK_ENVIRONMENT | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+    def night(url):
+        command = ["sh", NIGHT, root, "--base-url", url]
+        with started(*command, stdout=-1, stderr=-1, env=environment) as process:
+            return finish(process)
+
+    with HTTPServer((LOOPBACK, 0), Archive) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        first = night(f"http://{LOOPBACK}:{server.server_port}")
+        server.shutdown()
+    assert first.returncode == 0, first.stderr
+    assert tables.months(f"{root}/out") == ["2006-05"]
+    assert any(path.endswith("out/report.html") for path in snapshot(root))
+
+    second = night("no URL")
+    assert second.returncode == 2
+    assert "Nothing to do" in second.stdout
