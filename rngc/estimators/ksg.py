@@ -9,7 +9,7 @@ from rngc.estimators.lanes import BLOCK_BYTES
 TIE_SAMPLE = 48  # rows of each candidate that are searched for ties
 GRID = 32_000
 LONGEST_PART = 1024
-JITTER = 1e-4  # of a tied variable's standard deviation
+JITTER = 1e-4  # of the standard deviation; or a tenth of the finest step, if that is more
 
 
 def cmi(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, k: int = 5) -> float | np.ndarray:
@@ -41,13 +41,22 @@ def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
         x, space = x[known], space[known]
     if not 1 <= k < len(x):
         raise ValueError(f"k is {k}, but must be at least 1 and below the {len(x)} complete rows")
-    whole = np.isfinite(x.sum(axis=0))
-    if np.isinf(space).any() or np.isinf(x[:, ~whole]).any():
+    largest = np.abs([x.min(initial=0), x.max(initial=0), space.min(), space.max()]).max()
+    if np.isnan(largest):
+        return _one_by_one(x, space, k)
+    if np.isinf(largest):
         raise ValueError("values must be finite; use NaN for a gap")
-    if whole.all():
-        (x, centres), (space, middle) = _untied(x, TIE_SAMPLE, 0), _untied(space, len(x), 1)
-        return _estimate(x, space - middle, k, np.float32, centres)
-    estimates = np.empty(x.shape[1])
+    if (
+        largest and not 1e-10 < largest < 1e30
+    ):  # One unit for all changes nothing, and fits float32.
+        x, space = x / largest, space / largest
+    (x, centres), (space, middle) = _untied(x, TIE_SAMPLE, 0), _untied(space, len(x), 1)
+    return _estimate(x, space - middle, k, np.float32, centres)
+
+
+def _one_by_one(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
+    """Each candidate that has gaps on its own rows, and the whole ones together."""
+    estimates, whole = np.empty(x.shape[1]), ~np.isnan(x).any(axis=0)
     estimates[whole] = _with_gaps(x[:, whole], space, k)
     for column in np.flatnonzero(~whole):
         rows = ~np.isnan(x[:, column])
@@ -59,10 +68,12 @@ def _untied(values: np.ndarray, sample: int, seed: int) -> tuple[np.ndarray, np.
     """The columns, with jitter on those that have ties, and a central value of each: float32
     keeps its precision only near zero."""
     ordered = np.sort(values[:: max(1, len(values) // sample)].T.copy())
-    tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
-    if tied.any():
+    steps = np.diff(ordered)
+    if (tied := (steps == 0).any(axis=1)).any():
+        finest = np.min(steps, axis=1, where=steps > 0, initial=steps.max())
+        size = tied * np.maximum(finest / 10, JITTER * values.std(axis=0))
         noise = np.random.default_rng(seed).random((len(values), values.shape[1] if seed else 1))
-        values = values + noise * tied * JITTER * np.maximum(values.std(axis=0), 1e-12)
+        values = values + noise * size
     return values, ordered[:, ordered.shape[1] // 2].copy()
 
 

@@ -33,6 +33,7 @@ PADDING = 2 * STRIDE
 GROUP = BLOCK_BYTES // 4  # points whose distances are taken at once
 BUCKETS = 32
 CHUNK = 256
+TINY = 1e-30
 JOINT, CONDITION = 0, 1  # a point's two lists: in (Y, Z), and in Z
 
 
@@ -60,7 +61,7 @@ def _list_neighbours(
     """List the points within `radius` of `point` in the rows of `space`, roughly nearest first.
     `space` is sorted by its first row, so they lie in one window."""
     offsets, distances, floors = lists.offsets[row], lists.distances[row], lists.floors[row]
-    lists.radii[row] = min(radius, far)
+    lists.radii[row] = min(max(radius, TINY), far)
     reach = np.float32(lists.radii[row])
     n, low = space.shape[1] - GROUP, point
     while low > 0 and space[0, point] - space[0, low] < reach:
@@ -189,13 +190,14 @@ def digamma_sums(
     """Add Σ over points of ψ(n_z + 1) − ψ(n_xz + 1) − ψ(n_yz + 1) to `totals`, by block and lane.
 
     `blocks` is (block, point, lane). `space` has a row for each condition and then Y, and is
-    sorted by the first and padded with infinity. `len(rungs)` is k, `far` exceeds every distance, and `digamma[n]` is
-    ψ(n + 1). With no conditions, `ordered` holds each candidate sorted. The rest is work space.
+    sorted by the first and padded with infinity. `len(rungs)` is k, `far` exceeds every distance,
+    and `digamma[n]` is ψ(n + 1). With no conditions, `ordered` holds each candidate sorted. The
+    rest is work space.
     """
     n, width = blocks.shape[1:]
     chunk, zero = len(lists.radii) // 2, splat(blocks.dtype.type(0))
     spare = 1.2 if len(blocks) > 1 else 1.0  # so that a list serves the later blocks too
-    typical = max(abs(space[0, n - 1] - space[0, 0]) / n, 1e-30)
+    typical = max(abs(space[0, n - 1] - space[0, 0]) / n, TINY)
     for first in range(0, n, chunk):
         for block in range(len(blocks)):
             base = block * n * width
@@ -215,7 +217,7 @@ def digamma_sums(
                     widest = _widest(epsilon, room)
                     wanted = 2.0 * lists.radii[joint] if widest == far else spare * widest
                 if block == 0:
-                    typical += (min(_widest(epsilon, room), 3 * typical) - typical) / 8 + 1e-30
+                    typical += (min(_widest(epsilon, room), 3 * typical) - typical) / 8 + TINY
 
                 n_yz = zero
                 for t in range(seen):

@@ -7,6 +7,7 @@ import numpy as np
 KNOTS = np.linspace(-2, 2, 5)[:, None, None]  # in standard deviations
 BUMP_WIDTH = 0.7
 RIDGE = 0.1
+CONSTANT = 100.0  # so large that the ridge leaves the mean alone
 
 
 def features(variables: np.ndarray) -> np.ndarray:
@@ -18,7 +19,7 @@ def features(variables: np.ndarray) -> np.ndarray:
 
 def unseen_errors(y: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """The leave-one-out errors of a ridge regression of `y` on the rows of `terms`."""
-    terms = np.vstack([np.full(len(y), 100.0), terms])
+    terms = np.vstack([np.full(len(y), CONSTANT), terms])
     influence = np.linalg.inv(terms @ terms.T + RIDGE * np.eye(len(terms))) @ terms
     leverage = np.einsum("ij,ij->j", influence, terms)
     return (y - (influence @ y) @ terms) / (1 - leverage)

@@ -4,6 +4,8 @@ I(Y; W | V) equals I(Y − f(V); W | V) for any f. With f the surface fitted to 
 longer follows V, so a candidate gains nothing from merely resembling V: that is KSG's chief bias.
 """
 
+from itertools import combinations
+
 import numpy as np
 from scipy.special import chdtri, fdtrc, stdtr
 
@@ -55,18 +57,20 @@ class Nonlinear:
         shortlist = open_
         if len(open_) > SHORTLIST:
             shortlist = np.sort(open_[np.argsort(-hint(self.gaussian, errors)[open_])[:SHORTLIST]])
-        nominees = set()
+        nominees: list[int] = []
         for candidates, p_values in (
             (shortlist, self._ksg_test(shortlist, embedding, errors, slice(None))),
             (open_, _t_test(self.x[open_], self.y, basis(self._terms(embedding)))),
         ):
-            best = np.argsort(p_values)[:NOMINEES]
-            nominees.update(
-                candidates[best[p_values[best] < CHANCE_NOMINEES / len(self.x)]].tolist()
-            )
-        losses = {n: np.abs(self.errors((*embedding, n))).mean() for n in sorted(nominees)}
-        winner = min(losses, key=losses.__getitem__, default=None)
-        return winner if winner is not None and losses[winner] < np.abs(errors).mean() else None
+            top = np.argsort(p_values)[:NOMINEES]
+            nominees.extend(candidates[top[p_values[top] < CHANCE_NOMINEES / len(self.x)]].tolist())
+        for count in (1, 2):  # Two may help only together, as the factors of a product do.
+            groups = combinations(sorted(set(nominees)), count)
+            best = min(groups, key=lambda group: self._loss(embedding + group), default=())
+            if self._loss(embedding + best) < self._loss(embedding):
+                return best[0]
+            nominees = nominees[:NOMINEES]
+        return None
 
     def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
         """The best of three tests: KSG for any dependence, F for a curve and t for a slope."""
@@ -88,9 +92,7 @@ class Nonlinear:
     def information(self, candidate: int, given: Embedding) -> float:
         """The fall in the entropy of the unseen errors, which unlike KSG's estimate keeps its
         scale as the embedding grows."""
-        return np.log(
-            np.abs(self.errors(given)).mean() / np.abs(self.errors((*given, candidate))).mean()
-        )
+        return np.log(self._loss(given) / self._loss((*given, candidate)))
 
     def errors(self, embedding: Embedding) -> np.ndarray:
         """Of the surface on the embedding, at each step when that step is left out."""
@@ -102,6 +104,9 @@ class Nonlinear:
     def linear_errors(self, embedding: Embedding) -> np.ndarray:
         """The same of a plane."""
         return surface.unseen_errors(self.y, self.x[[*range(self.problem.max_lag), *embedding]])
+
+    def _loss(self, embedding: Embedding) -> float:
+        return np.abs(self.errors(embedding)).mean()
 
     def _terms(self, embedding: Embedding) -> np.ndarray:
         variables = self.x[sorted(embedding)]

@@ -1,0 +1,1 @@
+"""Any table of time series, as users save it."""

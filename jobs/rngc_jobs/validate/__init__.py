@@ -1,0 +1,1 @@
+"""The accuracy tables: the search on systems whose answer is known, and on real months."""

@@ -1,0 +1,105 @@
+"""The paper's Tables 1 and 2, and systems that guard against fitting those alone."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import rngc
+from rngc.seeding import generator
+from rngc_jobs.simulate import series as systems
+from rngc_jobs.simulate.series import Known
+from rngc_jobs.validate.scoring import Tally, markdown
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from distributed import Client
+
+Maker = Callable[[np.random.Generator], Known]
+Trial = tuple[Tally, "pd.Series"]  # and each linked target's least p-value
+
+MAX_LAG = 5
+SERIES, STEPS, MISSING = 10, 744, 0.2
+PRESETS = ("gc", "te", "ngc", "paper", "default")
+# Sensitivity, specificity and F1 of GC, TE, NGC and RNGC in the paper, by maps and length.
+PUBLISHED = {
+    (5, 256): ".901 .937 .859, .993 .957 .934, .985 .960 .938, .988 .964 .941",
+    (5, 512): ".993 .887 .845, 1.000 .942 .916, 1.000 .944 .919, 1.000 .952 .930",
+    (5, 1024): "1.000 .866 .825, 1.000 .902 .865, 1.000 .913 .878, 1.000 .944 .919",
+    (10, 256): ".911 .904 .755, .978 .945 .864, .979 .947 .869, .980 .950 .875",
+    (15, 256): ".936 .909 .711, .965 .959 .847, .966 .961 .854, .967 .963 .861",
+}
+DIFFERENCES = """\
+The paper names no estimator, test or largest lag, and its specificity counts the diagonal.
+- `ngc` and `paper` test the best of all candidates as if it were the only one, which admits false
+  links. The published figures imply a stricter test than the text describes.
+- `gc` meets squared couplings with a linear model, in which other maps stand in for the curve.
+- `te` conditions on 24 to 74 lags at once, where KSG loses its power. The paper's TE cites a
+  toolbox that selects its conditions.
+"""
+UNLINKED: dict[str, tuple[dict[str, Any], float]] = {
+    "white": ({}, 0),
+    "autocorrelated (0.9)": ({"memory": 0.9}, 0),
+    "random walks": ({"memory": 1.0}, 0),
+    "heavy tails (t, 2 degrees)": ({"memory": 0.5, "heavy_tails": True}, 0),
+    "a fifth missing": ({"memory": 0.9}, MISSING),
+    "shared rhythm": ({"memory": 0.5, "period": 24}, 0),
+    "all of these at once": ({"memory": 0.9, "heavy_tails": True, "period": 24}, MISSING),
+}
+
+log = logging.getLogger(__name__)
+
+
+def henon_tables(client: "Client", realisations: int, presets: Sequence[str]) -> Iterator[str]:
+    rows = []
+    for (maps, n), published in PUBLISHED.items():
+        figures = dict(zip(PRESETS, [*published.split(", "), ""], strict=True))
+        for preset in presets:
+            log.info("%d maps of %d steps: %s.", maps, n, preset)
+            trials = _trials(
+                client, partial(systems.henon, maps, n), 0, realisations, preset=preset
+            )
+            means = np.mean([(t.recall, t.specificity(maps), t.f1) for t, _ in trials], axis=0)
+            rows.append((maps, n, preset, *means, figures[preset].replace(" ", " / ")))
+    header = ("K", "n", "preset", "sensitivity", "specificity", "F1", "published")
+    yield markdown(f"Coupled Hénon maps, means of {realisations} realisations", header, rows)
+    yield DIFFERENCES
+
+
+def series_tables(client: "Client", realisations: int) -> Iterator[str]:
+    rows: list[tuple] = []
+    for system in (systems.linear, systems.squares):
+        for missing in (0, MISSING):
+            trials = _trials(client, partial(system, SERIES, STEPS), missing, realisations)
+            total, f1 = sum((t for t, _ in trials), Tally()), np.mean([t.f1 for t, _ in trials])
+            rows.append((system.__name__, f"{missing:.0%}", f1, total.right, total.false))
+    size = f"{realisations} realisations of {SERIES} series and {STEPS} steps"
+    yield markdown(
+        f"Autoregressions, {size}", ("couplings", "missing", "F1", "true", "false"), rows
+    )
+
+    rows = []
+    for name, (traits, missing) in UNLINKED.items():
+        make = partial(systems.independent, SERIES, STEPS, **traits)
+        trials = _trials(client, make, missing, realisations, period=traits.get("period"))
+        least = np.concatenate([p_values for _, p_values in trials])
+        rows.append((name, *(np.sum(least <= p) / (SERIES * realisations) for p in (0.05, 0.01))))
+    header = ("series", "any link (α = 0.05)", "one with p_value ≤ 0.01")
+    yield markdown(f"Share of targets with a link among independent series, {size}", header, rows)
+
+
+def trial(make: Maker, missing: float, realisation: int, **options: Any) -> Trial:
+    """One realisation, scored."""
+    rng = generator(0, "validate", realisation)
+    known = systems.with_gaps(make(rng), missing, rng)
+    edges = rngc.infer(known.series, max_lag=MAX_LAG, **options).edges
+    found = set(zip(edges["source"], edges["target"], strict=True))
+    return Tally.of(found, known.links), edges.groupby("target")["p_value"].min()
+
+
+def _trials(
+    client: "Client", make: Maker, missing: float, count: int, **options: Any
+) -> list[Trial]:
+    return client.gather(client.map(partial(trial, make, missing, **options), range(count)))

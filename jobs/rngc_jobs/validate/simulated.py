@@ -1,0 +1,81 @@
+"""The whole job on simulated flights, scored against the links that really carry delay."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rngc_configs.settings import Settings
+from rngc_io.storage import locate, reaching, write
+from rngc_io.tables import read_table
+from rngc_jobs.pipeline.outcome import Outcome
+from rngc_jobs.pipeline.run import run
+from rngc_jobs.simulate.flights import System, routes, simulate
+from rngc_jobs.validate.scoring import Tally, markdown
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+FIRST_MONTH = np.datetime64("2024-05")
+SCENARIOS = {
+    "local weather": System(),
+    "and 10 storms a month": System(storms=10),
+    "busier hubs": System(airports=40, airlines=4),
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    search: Tally
+    route_map: Tally  # of naming every route
+    delay_spread_minutes: float  # the standard deviation of a flight's arrival delay
+
+
+def score_system(
+    system: System,
+    seeds: Sequence[int],
+    out: str,
+    settings: Settings,
+    client: "Client | None" = None,
+    bars: bool = False,
+    on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+) -> Score:
+    """Write a month of flight logs for each seed under `out`, run the job on them, and score
+    the stratum `all`."""
+    months = {str(FIRST_MONTH + index): seed for index, seed in enumerate(seeds)}
+    files, delays, carries = [], [], {}
+    for month, seed in months.items():
+        flights = simulate(system, month, seed)
+        files.append(_save(flights, f"{out}/flights/simulated-{month}.parquet"))
+        late = flights["actual_arrival"].to_numpy() - flights["scheduled_arrival"].to_numpy()
+        delays.append(late / np.timedelta64(1, "m"))
+        carries |= {(month, *route): true for route, true in routes(system, month, seed).items()}
+    run(files, out, settings, force=True, client=client, bars=bars, on_outcome=on_outcome)
+    edges = read_table(out, "edges", months).to_pylist()
+    found = {(e["month"], e["source"], e["target"]) for e in edges if e["stratum"] == "all"}
+    true = {route for route, carried in carries.items() if carried}
+    spread = float(np.nanstd(np.concatenate(delays)))
+    return Score(Tally.of(found, true), Tally.of(carries, true), spread)
+
+
+def simulator_tables(client: "Client", settings: Settings, months: int) -> Iterator[str]:
+    rows, settings = [], settings.model_copy(update={"airlines": "none", "random_networks": 2})
+    for name, system in SCENARIOS.items():
+        with tempfile.TemporaryDirectory() as out:
+            score = score_system(system, range(100, 100 + months), out, settings, client)
+        search, spread = score.search, f"{score.delay_spread_minutes:.0f} min"
+        rows.append((name, spread, search.precision, search.recall, score.route_map.precision))
+    header = ("system", "spread of delay", "precision", "recall", "precision of every route")
+    yield markdown(f"Simulated flights, {months} months each", header, rows)
+
+
+def _save(flights: pa.Table, url: str) -> str:
+    content = pa.BufferOutputStream()
+    pq.write_table(flights, content)
+    with reaching(url):
+        write(*locate(url), content.getvalue().to_pybytes())
+    return url

@@ -1,0 +1,73 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pyarrow.parquet as pq
+
+from rngc_jobs.simulate.flights import System, simulate
+from tests.rngc.test_network import chain
+
+
+def rngc(*arguments, code=0):
+    command = [Path(sys.executable).with_name("rngc"), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == code, done.stderr
+    return done.stdout if code == 0 else done.stderr
+
+
+def row(printed, first):
+    line = next(line for line in printed.splitlines() if line.startswith(f"| {first}"))
+    return [cell.strip() for cell in line.split("|")[1:-1]]
+
+
+def test_the_demo_beats_the_route_map_and_writes_a_report(tmp_path):
+    printed = rngc("demo", "--out", tmp_path)
+    ours, routes = (
+        [*map(float, pair)] for pair in re.findall(r"precision (\S+), recall (\S+)", printed)
+    )
+    assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.5
+    assert duckdb.sql(f"select count(distinct stratum) from '{tmp_path}/edges/*/*'").fetchone() == (
+        7,
+    )
+    assert (tmp_path / "report.html").stat().st_size > 100_000
+
+
+def test_the_demo_leaves_real_results_alone(tmp_path):
+    pq.write_table(simulate(System(8, 2), "2024-05", 0), tmp_path / "may.parquet")
+    rngc("run", tmp_path / "may.parquet", "--out", tmp_path / "out", "--airlines", "none")
+    assert "real results" in rngc("demo", "--out", tmp_path / "out", code=2)
+
+
+def test_validate_henon_prints_ours_beside_the_published():
+    printed = rngc("validate", "henon", "--realisations", 1, "--preset", "gc")
+    assert row(printed, "15")[-1] == ".936 / .909 / .711"
+    assert 0.3 < float(row(printed, "15")[-2]) < 0.9
+
+
+def test_the_links_of_april_2006_meet_their_goals(shared, monkeypatch):
+    monkeypatch.setenv("RNGC_AIRLINES", "none")
+    months = [shared / "data/us" / f"2006-0{month}.parquet" for month in (4, 5)]
+    printed = rngc("validate", "flights", *months, "--realisations", 10)
+    links, control, linked, direct, again, error = (
+        float(cell.strip("%")) for cell in row(printed, "2006-04")[1:]
+    )
+    assert links >= 500 and control <= 0.05 * links and linked <= 5
+    assert direct >= 90 and again >= 60 and error < 0
+
+
+def test_infer_writes_the_links_of_a_file(tmp_path):
+    table = chain().rename(columns={"a": "=a"})
+    table.set_axis(pd.date_range("2024", periods=600, freq="h")).to_csv(tmp_path / "in.csv")
+    lines = rngc("infer", tmp_path / "in.csv", "--alpha", 0.01).splitlines()
+    assert [line.split(",")[:3] for line in lines[1:]] == [["'=a", "b", "2"], ["b", "c", "1"]]
+    rngc("infer", tmp_path / "in.csv", "--alpha", 0.01, "--to", tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["source"].tolist() == ["=a", "b"]
+
+
+def test_infer_refuses_what_it_cannot_search(tmp_path):
+    chain()[:10].to_csv(tmp_path / "in.csv", index=False)
+    assert "too little data" in rngc("infer", tmp_path / "in.csv", code=2)
+    assert "format" in rngc("infer", tmp_path / "in.csv", "--to", tmp_path / "x.doc", code=2)

@@ -1,0 +1,119 @@
+import os
+import platform
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pycit.estimators import ksg_cmi as pycit_cmi
+
+import rngc
+from rngc.estimators import ksg
+from tests.rngc import naive
+
+
+def draw(seed, n, candidates, conditions):
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(n, conditions))
+    y = z.sum(axis=1) + rng.normal(size=n)
+    return rng.normal(size=(n, candidates)) + y[:, None] * rng.random(candidates), y, z
+
+
+@given(st.integers(0, 99), st.integers(6, 300), st.integers(1, 40), st.integers(0, 5))
+def test_every_lane_equals_the_naive_twin(seed, n, candidates, conditions):
+    x, y, z = draw(seed, n, candidates, conditions)
+    expected = [naive.ksg(column, y, z, 5) for column in x.T]
+    errors = np.abs(rngc.cmi(x, y, z) - expected)
+    # Rarely, float32 moves one neighbour of one point across the edge of a ball.
+    assert errors.max() < 0.25 / n and np.sum(errors > 1e-9) <= 1 + candidates // 10
+
+
+@given(st.integers(0, 99), st.integers(9, 300), st.integers(1, 70), st.integers(0, 3))
+def test_int16_lanes_equal_the_naive_twin_exactly_on_their_grid(seed, n, candidates, conditions):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(ksg.GRID, size=(n, candidates)).astype(np.int16)
+    space = np.column_stack([rng.choice(ksg.GRID, n, False) for _ in range(conditions + 1)]) * 1.0
+    estimates = ksg._estimate(x, space, 8, np.int16, np.zeros(candidates, np.int16))
+    expected = [naive.ksg(column * 1.0, space[:, -1], space[:, :-1], 8) for column in x.T]
+    np.testing.assert_allclose(estimates, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("k", [1, 12])
+def test_other_numbers_of_neighbours(k):
+    x, y, z = draw(0, 200, 1, 2)
+    assert rngc.cmi(x[:, 0], y, z, k=k) == pytest.approx(naive.ksg(x[:, 0], y, z, k), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda v: v + 1e9, lambda v: v**5, lambda v: v * 1e-50, lambda v: v * 1e50, lambda v: 1 / v],
+    ids=["offset", "skewed", "tiny", "huge", "heavy-tailed"],
+)
+def test_awkward_scales_keep_their_values(change):
+    x, y, z = map(change, draw(1, 300, 20, 2))
+    expected = [naive.ksg(column, y, z, 5) for column in x.T]
+    np.testing.assert_allclose(rngc.cmi(x, y, z), expected, atol=2e-3)
+
+
+def test_equals_pycit():
+    rng = np.random.default_rng(2)
+    x, y, z = rng.random((744, 20)), rng.random(744), rng.random((744, 3))
+    np.testing.assert_allclose(rngc.cmi(x, y, z), [pycit_cmi(c, y, z, 5) for c in x.T], atol=1e-4)
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.9])
+def test_closed_form_of_gaussians(correlation):
+    a, b, z = np.random.default_rng(3).normal(size=(3, 8000))
+    b = correlation * a + np.sqrt(1 - correlation**2) * b
+    exact = -0.5 * np.log(1 - correlation**2)
+    assert rngc.cmi(a, b) == pytest.approx(exact, abs=0.03)
+    assert rngc.cmi(a + z, b - z, z) == pytest.approx(exact, abs=0.03)
+
+
+def test_a_long_series_is_estimated_in_parts_with_the_same_meaning():
+    rng = np.random.default_rng(4)
+    a, b = rng.random((2, 5000))
+    estimates = ksg.ksg_cmi(np.array([a, b]), (a + b / 2) % 1, np.empty((0, 5000)), 8, rng)
+    np.testing.assert_allclose(estimates, [np.log(2), 0], atol=0.08)
+
+
+def test_ties_give_the_information_of_discrete_values():
+    a, b, c = np.random.default_rng(5).integers(3, size=(3, 3000))
+    assert rngc.cmi(a, b, c) == pytest.approx(0, abs=0.04)
+    assert rngc.cmi(a, a) == pytest.approx(np.log(3), abs=0.04)
+    assert rngc.cmi(np.ones(3000), b) == pytest.approx(0, abs=0.04)
+    assert rngc.cmi(a, b, c) == rngc.cmi(a, b, c)
+
+
+def test_a_gap_leaves_out_its_row_for_its_own_candidate():
+    x, y, z = draw(6, 200, 2, 1)
+    x[:30, 1], y[-10:] = np.nan, np.nan
+    expected = [naive.ksg(x[a:-10, c], y[a:-10], z[a:-10], 5) for c, a in enumerate([0, 30])]
+    np.testing.assert_allclose(rngc.cmi(x, y, z), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((np.arange(9), np.arange(8)), "length"),
+        ((np.arange(5), np.arange(5)), "below the 5"),
+        ((np.arange(9), np.arange(9), None, 0), "at least 1"),
+        ((np.full(9, np.inf), np.arange(9)), "finite"),
+        ((np.arange(9), np.ones((9, 2))), "one column"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        rngc.cmi(*arguments)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+def test_another_processor_gives_the_same_values(tmp_path):
+    x, y, z = draw(7, 300, 20, 3)
+    np.savez(tmp_path / "data", x=x, y=y, z=z)
+    code = "import numpy, rngc; numpy.save('cmi', rngc.cmi(**numpy.load('data.npz')))"
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | plain, check=True)
+    np.testing.assert_array_equal(np.load(tmp_path / "cmi.npy"), rngc.cmi(x, y, z))

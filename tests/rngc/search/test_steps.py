@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from rngc.scores import score
+from rngc.search import significance
+from rngc.search.candidates import Exposure
+from rngc.search.kernels import BIN_EDGES, binned_variance
+from rngc.search.problem import Problem
+from rngc.search.published import TARGET, la_cmi
+
+
+def problem_of(columns=4, period=None, **options):
+    series = np.random.default_rng(0).normal(size=(240, columns))
+    series[::7, 0] = np.nan
+    scores = score(series, period)
+    return Problem(scores, scores, 0, np.arange(columns), 3, **options)
+
+
+def test_candidates_are_lags_and_the_control_moves_sources_only():
+    problem = problem_of(shift=48)
+    series = problem.targets.gaussian
+    expected = [
+        np.roll(series[source], lag + (48 if source else 0))[problem.steps]
+        for source in range(4)
+        for lag in (1, 2, 3)
+    ]
+    np.testing.assert_array_equal(problem.values(series, series), expected)
+
+
+def test_a_route_reads_its_source_only_where_it_is_exposed():
+    columns = [2, 2, 2], [10, 10, 12], [1, 2, 3], [0.75, 0.25, 1 / 16]
+    problem = problem_of(exposure=Exposure(*map(np.array, columns)))
+    series, expected = problem.targets.gaussian, np.zeros(240)
+    expected[10], expected[12] = 0.75 * series[2, 9] + 0.25 * series[2, 8], series[2, 9] / 2
+    route = problem.values(series, series, np.array([3]))[0]
+    np.testing.assert_allclose(route, expected[problem.steps], atol=1e-6)
+    assert problem.shares[3:].sum() == pytest.approx(1)
+
+
+def test_surrogates_of_the_control_keep_two_days_from_both_alignments():
+    assert list(problem_of(period=24).shifts // 24) == [2, 3, 4, 5, 6, 7, 8]
+    assert list(problem_of(period=24, shift=96).shifts // 24) == [2, 3, 4, 8]
+
+
+def test_adjusted_p_values_are_those_of_benjamini_and_hochberg():
+    problem, members = problem_of(columns=30), np.array([3, 7, 11, 12])
+    raw = np.array([1e-4, 3e-6, 1.1e-4, 2e-3])
+    expected = stats.false_discovery_control(np.r_[raw, np.ones(29 * 3 - 4)])[:4]
+    np.testing.assert_allclose(significance.adjusted(problem, members, raw), expected)
+
+
+def test_la_cmi_is_equation_7():
+    terms = {(TARGET, ()): 5, (0, ()): 1, (1, ()): 2, (0, (TARGET,)): 0.25, (1, (TARGET,)): 0.5}
+    terms |= {(0, (1,)): 0.125, (1, (0,)): 0.375}
+    assert la_cmi(lambda *term: terms[term], (0, 1)) == 5 - 3 / 2 + 0.75 / 2 - 0.5 / 2
+
+
+def test_binned_variance_is_the_sum_of_squares_between_bins():
+    x, y = np.random.default_rng(1).normal(size=(2, 300)).astype(np.float32)
+    y -= y.mean()
+    bins = np.digitize(x, BIN_EDGES)
+    expected = sum(y[bins == b].sum() ** 2 / (bins == b).sum() for b in range(5))
+    assert binned_variance(x[None], y)[0] == pytest.approx(expected, rel=1e-4)
