@@ -55,8 +55,8 @@ def on_axis(series: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
         )
     if steps.max() > min(MOST_STEPS_PER_ROW * len(steps), MOST_CELLS / len(series.columns)):
         raise InputError(
-            f"its {len(steps):,} rows span {steps.max():,.0f} steps, from {time.iloc[steps.argmin()]} "
-            f"to {time.iloc[steps.argmax()]}, which is past the limit. Is one of the two mistyped?"
+            f"its {len(steps):,} rows span {steps.max():,.0f} steps, which is past the limit. "
+            f"Is {time.iloc[steps.argmin()]} or {time.iloc[steps.argmax()]} mistyped?"
         )
     return series.set_axis(steps.round().astype(int)).reindex(range(round(steps.max()) + 1))
 

@@ -1,11 +1,8 @@
 """A CSV or Parquet file as evenly spaced series."""
 
-import csv
 import gzip
 import io
-from collections import Counter
 from contextlib import suppress
-from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
@@ -15,13 +12,12 @@ import pyarrow.parquet as pq
 from rngc_io.errors import InputError
 from rngc_io.flights.containers import GZIP, is_parquet, opened
 from rngc_io.flights.discover import discover
-from rngc_io.flights.header import SEPARATORS
 from rngc_io.flights.values import numbers
 from rngc_io.series.axis import MOST_CELLS, find_time_column, on_axis
+from rngc_io.series.text import read_cells
 
 EmptyRows = Literal["gap", "skip"]
-MOST_BYTES = 2**30
-SAMPLE_LINES = 100
+MOST_BYTES = 2**28
 
 
 def read_series(
@@ -35,7 +31,7 @@ def read_series(
         if is_parquet(stream):
             table, empty_rows = _parquet(stream.read()), empty_rows or "gap"
         else:
-            table = _text(_unpacked(stream.read(MOST_BYTES + 1)), encoding)
+            table = read_cells(_text(stream.read(MOST_BYTES + 1), encoding))
         if table.columns.has_duplicates:
             raise InputError(
                 f"two columns are named {table.columns[table.columns.duplicated()][0]}."
@@ -60,81 +56,15 @@ def _parquet(content: bytes) -> pd.DataFrame:
     return table.set_axis(names, axis=1).set_axis(np.arange(len(table)) + 1)
 
 
-def _unpacked(content: bytes) -> bytes:
+def _text(content: bytes, encoding: str) -> str:
     if content.startswith(GZIP):
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise InputError(f"it has more than the limit of {MOST_BYTES:,} bytes.")
-    return content
-
-
-def _text(content: bytes, encoding: str) -> pd.DataFrame:
-    """Cells as text, indexed by line. The header is the last line of names before the values."""
     try:
-        lines = content.decode(encoding).removeprefix("\ufeff").splitlines()
+        return content.decode(encoding)
     except (UnicodeError, LookupError):
         raise InputError(f"it is not {encoding} text. Name its encoding with --encoding.") from None
-    # Commas come last, since they also occur within numbers.
-    sample = [line for line in lines[:SAMPLE_LINES] if line.strip()]
-    separator = next(
-        (s for s in SEPARATORS[::-1] if 2 * sum(s in x for x in sample) > len(sample)), None
-    )
-    if not sample:
-        raise InputError("it is empty.")
-    if not separator:
-        raise InputError("it needs two or more columns, separated by commas, semicolons or tabs.")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        rows = {
-            reader.line_num: [cell.strip() for cell in row]
-            for row in reader
-            if "".join(row).strip() or len(row) > 1
-        }
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}.") from None
-    width = Counter(map(len, rows.values())).most_common(1)[0][0]
-    start = next(
-        (line for line, row in rows.items() if len(row) >= width and _has_values(row)), None
-    )
-    if start is None:
-        raise InputError("it has no row of numbers.")
-    above = [line for line, row in rows.items() if line < start and _is_header(row, rows[start])]
-    wordy = [line for line in above if not np.isfinite(numbers(rows[line])).any()]
-    top = (
-        wordy[-1]
-        if wordy
-        else above[0]
-        if above
-        else start
-        if _names_by_number(rows[start])
-        else None
-    )
-    header = rows[top] if top else [str(column) for column in range(width)]
-    body = {line: row for line, row in rows.items() if line > (top or start - 1)}
-    for line, row in body.items():
-        if any(row) and (len(row) < width or any(row[width:])):
-            raise InputError(f"line {line} has {len(row)} fields in place of {width}.")
-    cells = [(row + [""] * width)[:width] for row in body.values()]
-    return pd.DataFrame(cells, list(body), (header + [""])[:width], dtype=object)
-
-
-def _has_values(row: list[str]) -> bool:
-    values = numbers(row)
-    return bool(np.isfinite(values).sum() > max(np.isinf(values).sum() - 1, 0)) and (
-        not np.isinf(values[0]) or any(character.isdigit() for character in row[0])
-    )
-
-
-def _is_header(row: list[str], values: list[str]) -> bool:
-    """Whether `row` names each of the `values`, though the first column may go without."""
-    named = zip_longest(row[1:], values[1:], fillvalue="")
-    return any(row[1:]) and all(name or not value for name, value in named)
-
-
-def _names_by_number(row: list[str]) -> bool:
-    """As pandas names the columns of an array."""
-    names = [cell for cell in row if cell]
-    return names == [str(column) for column in range(len(names))]
 
 
 def _steps(lines: pd.Index, empty: np.ndarray, empty_rows: EmptyRows | None) -> np.ndarray:

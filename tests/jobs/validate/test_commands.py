@@ -1,3 +1,4 @@
+import csv
 import re
 import subprocess
 import sys
@@ -29,9 +30,9 @@ def test_the_demo_beats_the_route_map_and_writes_a_report(tmp_path):
         [*map(float, pair)] for pair in re.findall(r"precision (\S+), recall (\S+)", printed)
     )
     assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.5
-    assert duckdb.sql(f"select count(distinct stratum) from '{tmp_path}/edges/*/*'").fetchone() == (
-        7,
-    )
+    assert duckdb.sql(
+        f"select count(distinct stratum) from '{tmp_path}/edges/*/*.parquet'"
+    ).fetchone() == (7,)
     assert (tmp_path / "report.html").stat().st_size > 100_000
 
 
@@ -62,7 +63,7 @@ def test_infer_writes_the_links_of_a_file(tmp_path):
     table = chain().rename(columns={"a": "=a"})
     table.set_axis(pd.date_range("2024", periods=600, freq="h")).to_csv(tmp_path / "in.csv")
     lines = rngc("infer", tmp_path / "in.csv", "--alpha", 0.01).splitlines()
-    assert [line.split(",")[:3] for line in lines[1:]] == [["'=a", "b", "2"], ["b", "c", "1"]]
+    assert [cells[:3] for cells in csv.reader(lines[1:])] == [["'=a", "b", "2"], ["b", "c", "1"]]
     rngc("infer", tmp_path / "in.csv", "--alpha", 0.01, "--to", tmp_path / "out.parquet")
     assert pd.read_parquet(tmp_path / "out.parquet")["source"].tolist() == ["=a", "b"]
 
