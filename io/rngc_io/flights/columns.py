@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,10 @@ class Column:
 
     values: np.ndarray
     index: np.ndarray
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return bool(np.isnan(self.values).all())
 
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         return self.values.take(self.index[rows])

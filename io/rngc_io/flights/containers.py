@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import IO, cast
 
 import pyarrow as pa
@@ -68,9 +67,12 @@ def sheets(
 def _sheet(stream: IO[bytes], size: int, encoding: str, picker: Picker) -> Sheet:
     if is_parquet(stream):
         return _read_parquet(stream, picker)
-    if _starts_with(stream, GZIP):
-        stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-    return read_text(blocks(stream, encoding, partial(_check_unpacked, size)), picker)
+    text = gzip.GzipFile(fileobj=stream, mode="rb") if _starts_with(stream, GZIP) else stream
+
+    def check_so_far(unpacked_bytes: int) -> None:
+        _check_unpacked(min(stream.tell(), size), unpacked_bytes)
+
+    return read_text(blocks(cast(IO[bytes], text), encoding, check_so_far), picker)
 
 
 def _members(

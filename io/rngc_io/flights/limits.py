@@ -8,6 +8,7 @@ UNPACKED_RATIO = 200  # flight tables pack 10 to 30 times
 FREE_BYTES = 256 * 2**20  # what any file may unpack to, whatever its ratio
 LINE_BYTES = 65_536
 ROWS = 40_000_000
+STRAY_LINES = 1_100_000  # that are no rows; a spreadsheet may save a million empty ones
 HEADER_LINES = 50
 AIRPORTS_IN_FILE = 30_000
 

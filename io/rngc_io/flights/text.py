@@ -20,6 +20,7 @@ from rngc_io.flights.sheet import Picker, Sheet, check_size
 
 MOST_THREADS = 4  # One thread reads for them, and cannot feed more.
 BLOCKS_PER_DICTIONARY = 16
+SHORTEST_ROW_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,32 @@ class Parsed:
 
 def read_text(blocks: Iterator[bytes], picker: Picker) -> Sheet:
     """The picked columns of a table."""
-    start = next(blocks, b"").split(b"\n", SAMPLE_LINES)
+    # Two blocks, since a stray quote in a title line ends the first one early.
+    start = b"".join(islice(blocks, 2)).split(b"\n", SAMPLE_LINES)
     header = find_header([line.decode() for line in start[:SAMPLE_LINES]], picker.custom)
     places = picker.pick(header.names)
     body = filter(None, chain([b"\n".join(start[header.line :])], blocks))
     parsed = _in_threads(body, header.line + 1, _parser(header, places.values()))
-    encoded, lines, broken, example = [], [], 0, ""
-    while some := list(islice(parsed, BLOCKS_PER_DICTIONARY)):
-        table = pa.concat_tables(each.table for each in some)
-        encoded.append([column.dictionary_encode().combine_chunks() for column in table.columns])
-        for each in some:
-            lines.append(each.lines)
-            broken, example = broken + each.broken, example or each.broken_example
-    if not encoded:
+    tables, encoded, lines, broken, example = [], [], [], 0, ""
+    for each in parsed:
+        broken, example = broken + each.broken, example or each.broken_example
+        _check_stray(broken, example)
+        lines.append(each.lines)
+        tables.append(each.table)
+        if len(tables) == BLOCKS_PER_DICTIONARY:
+            encoded.append(_encode(tables))
+            tables = []
+    if not lines:
         return Sheet({}, {})
+    if tables:
+        encoded.append(_encode(tables))
     columns = (distinct(pa.chunked_array(column)) for column in zip(*encoded, strict=True))
     sheet = picker.sheet(header.names, dict(zip(places, columns, strict=True)))
     return replace(sheet, lines=np.concatenate(lines), broken=broken, broken_example=example)
+
+
+def _encode(tables: list[pa.Table]) -> list[pa.Array]:
+    return [each.dictionary_encode().combine_chunks() for each in pa.concat_tables(tables).columns]
 
 
 Parser = Callable[[bytes, range], Parsed]
@@ -60,14 +70,25 @@ def _in_threads(blocks: Iterable[bytes], line: int, parse: Parser) -> Iterator[P
     """Each block parsed, in order, with only a few read ahead."""
     threads = min(pa.cpu_count(), MOST_THREADS)
     ahead: deque[Future[Parsed]] = deque()
+    room = 0  # for rows, in the bytes so far
     with ThreadPoolExecutor(threads) as pool:
         for block in blocks:
             lines = range(line, line + count(block, NEWLINE) + (block[-1] != NEWLINE))
-            check_size(line := lines.stop, 0)
+            line, room = lines.stop, room + len(block) // SHORTEST_ROW_BYTES
+            check_size(line, 0)
+            _check_stray(line - room, "they are too short to hold a flight")
             ahead.append(pool.submit(parse, block, lines))
             if len(ahead) > 3 * threads:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
+
+
+def _check_stray(lines: int, example: str) -> None:
+    if lines > limits.STRAY_LINES:
+        raise InputError(
+            f"more than the limit of {limits.STRAY_LINES:,} of its lines are no rows ({example}). "
+            "Export it again."
+        )
 
 
 def _parser(header: Header, places: Iterable[int]) -> Parser:

@@ -35,7 +35,7 @@ class Rows:
     def has(self, name: Meaning) -> bool:
         """Whether the file has this column, with anything in it."""
         column = self.columns.numbers.get(name)
-        return column is not None and not np.isnan(column.values).all()
+        return column is not None and not column.is_empty
 
     def has_timestamps(self, name: Meaning) -> bool:
         return self.has(name) and name not in self.columns.clocks

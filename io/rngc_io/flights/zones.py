@@ -10,7 +10,7 @@ import numpy as np
 
 from rngc_io.flights import limits
 from rngc_io.flights.arrays import distinct, to_arrow, to_numpy
-from rngc_io.flights.limits import DAY, HOUR, MINUTE
+from rngc_io.flights.limits import DAY, MINUTE
 
 EPOCH = datetime(1970, 1, 1)
 EARLIEST = (datetime(limits.FIRST_YEAR, 1, 1) - EPOCH).total_seconds()
@@ -40,7 +40,7 @@ class Zones:
 
     def showing(self, clock: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`to_utc` of the time of day `clock`, on the day that puts it closest to `near`."""
-        near_wall = 2 * near - self.to_utc(near)[0]
+        near_wall = 2 * near - self.to_utc(near)[0]  # An hour out, at worst, when clocks change.
         return self.to_utc(np.round((near_wall - clock) / DAY) * DAY + clock)
 
 

@@ -49,7 +49,7 @@ SAVED = {
     "decimal commas": as_text(ROWS, ";").replace(".", ","),
     "quoted decimal commas": as_text(each_cell(lambda text: text.replace(".", ","))),
     "all quoted, with a BOM": "\ufeff" + as_text(ROWS, quoting=csv.QUOTE_ALL),
-    "title lines": f'Flights, June; "final\n\nsep=,\n{TEXT}',
+    "title lines": f'Report\nFlights, June; "final\n\nsep=,\n{TEXT}',
     "empty rows": "\n" + TEXT.replace("\n", f"\n\n{',' * 15}\n  \n,,\n"),
     "lower case": TEXT.lower(),
     "stray spaces": as_text(each_cell(lambda text: f" {text}\u00a0")),
@@ -219,4 +219,11 @@ def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, value, ways, c
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"a.csv": data})])
 def test_a_file_that_unpacks_out_of_all_proportion_is_refused(read, monkeypatch, pack):
     monkeypatch.setattr(limits, "FREE_BYTES", 2**20)
-    assert "200 times its size" in read.refusal(pack(TEXT.encode() + b"\n" * 2**22))
+    assert "200 times its size" in read.refusal(pack(TEXT.encode() + (b" " * 999 + b"\n") * 2**12))
+
+
+@pytest.mark.parametrize("line", ["\n", "a line that is no row\n"])
+def test_a_flood_of_lines_that_are_no_rows_is_refused(read, monkeypatch, line):
+    monkeypatch.setattr(limits, "STRAY_LINES", 1000)
+    assert len(read.month(TEXT + line * 900).table) == len(ROWS)
+    assert "lines are no rows" in read.refusal(TEXT + line * 2000)
