@@ -22,6 +22,8 @@ SURROGATES = 64
 SHORTLIST = 96  # the most candidates that KSG scores in one step
 NOMINEES = 4  # from each estimator
 CHANCE_NOMINEES = 0.5  # expected in one step. Growing is lenient, as pruning is strict.
+CLEAR_GAIN = 0.02  # of the loss; short of it, pairs among the best few hints are tried as well
+PAIRED = 3
 LEAST_GAIN = 2  # standard errors by which a link must improve the prediction of unseen steps
 NOISE_FLOOR = 0.01  # of the target's spread: anything finer is the surface's own error
 HINT_RATE = 0.02
@@ -51,26 +53,22 @@ class Nonlinear:
 
     def winner(self, embedding: Embedding) -> int | None:
         errors = self.errors(embedding)
-        open_ = np.setdiff1d(np.arange(len(self.x)), embedding)
-        if not len(open_):
+        hints = hint(self.gaussian, errors)
+        hints[list(embedding)] = -np.inf
+        ranked = np.argsort(-hints)[: len(hints) - len(embedding)]
+        if not len(ranked):
             return None
-        shortlist = open_
-        if len(open_) > SHORTLIST:
-            shortlist = np.sort(open_[np.argsort(-hint(self.gaussian, errors)[open_])[:SHORTLIST]])
-        nominees: list[int] = []
-        for candidates, p_values in (
-            (shortlist, self._ksg_test(shortlist, embedding, errors, slice(None))),
-            (open_, _t_test(self.x[open_], self.y, basis(self._terms(embedding)))),
-        ):
-            top = np.argsort(p_values)[:NOMINEES]
-            nominees.extend(candidates[top[p_values[top] < CHANCE_NOMINEES / len(self.x)]].tolist())
-        for count in (1, 2):  # Two may help only together, as the factors of a product do.
-            groups = combinations(sorted(set(nominees)), count)
-            best = min(groups, key=lambda group: self._loss(embedding + group), default=())
-            if self._loss(embedding + best) < self._loss(embedding):
-                return best[0]
-            nominees = nominees[:NOMINEES]
-        return None
+        shortlist = np.sort(ranked[:SHORTLIST])
+        by_ksg = self._ksg_test(shortlist, embedding, errors, slice(None))
+        by_slope = _t_test(self.x, self.y, basis(self._terms(embedding)))[ranked]
+        nominees = self._nominees(shortlist, by_ksg) | self._nominees(ranked, by_slope)
+        options = [(), *combinations(sorted(nominees), 1)]
+        loss = {option: self._loss(embedding + option) for option in options}
+        if min(loss.values()) > (1 - CLEAR_GAIN) * loss[()]:
+            # The factors of a product help only together, though each shows in the spread.
+            pairs = combinations(ranked[:PAIRED].tolist(), 2)
+            loss |= {pair: self._loss(embedding + pair) / (1 - CLEAR_GAIN) for pair in pairs}
+        return next(iter(min(loss, key=loss.__getitem__)), None)
 
     def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
         """The best of three tests: KSG for any dependence, F for a curve and t for a slope."""
@@ -104,6 +102,10 @@ class Nonlinear:
     def linear_errors(self, embedding: Embedding) -> np.ndarray:
         """The same of a plane."""
         return surface.unseen_errors(self.y, self.x[[*range(self.problem.max_lag), *embedding]])
+
+    def _nominees(self, candidates: np.ndarray, p_values: np.ndarray) -> set[int]:
+        top = np.argsort(p_values)[:NOMINEES]
+        return set(candidates[top[p_values[top] < CHANCE_NOMINEES / len(self.x)]].tolist())
 
     def _loss(self, embedding: Embedding) -> float:
         return np.abs(self.errors(embedding)).mean()

@@ -51,7 +51,8 @@ def on_axis(series: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
         raise InputError("its dates may be day-first or month-first. Write them like 2024-01-31.")
     if (uneven := np.abs(steps - steps.round()) > 0.01).any():
         raise InputError(
-            f"line {time.index[uneven][0]} has the time {time[uneven].iloc[0]}, which falls between two steps."
+            f"line {time.index[uneven][0]} has the time {time[uneven].iloc[0]}, "
+            "which falls between two steps."
         )
     if steps.max() > min(MOST_STEPS_PER_ROW * len(steps), MOST_CELLS / len(series.columns)):
         raise InputError(
