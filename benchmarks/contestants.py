@@ -1,0 +1,91 @@
+"""One timed piece of work, ours or a peer's, in a process of its own on one core.
+
+python benchmarks/contestants.py NAME DATA.npz  prints the seconds. The peers' environment has no
+rngc, and ours has no peers, so each function imports what it needs.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+Data = Mapping[str, np.ndarray]
+Work = Callable[[], object]
+K, HENON_LAG, FLIGHT_LAG = 5, 5, 6
+ENOUGH_SECONDS = 0.5
+
+
+def rngc_cmi(data: Data) -> Work:
+    import rngc
+
+    return lambda: rngc.cmi(data["x"], data["y"], data["z"], K)
+
+
+def pycit(data: Data) -> Work:
+    from pycit.estimators import ksg_cmi
+
+    return lambda: ksg_cmi(data["x"][:, 0], data["y"], data["z"], K)
+
+
+def causationentropy(data: Data) -> Work:
+    from causationentropy.core.information import conditional_mutual_information as module
+
+    x, y, z = data["x"][:, :1], data["y"][:, None], data["z"]
+    return lambda: module.knn_conditional_mutual_information(x, y, z, metric="chebyshev", k=K)
+
+
+def tigramite(data: Data) -> Work:
+    from tigramite.independence_tests.cmiknn import CMIknn
+
+    array = np.vstack([data["x"][:, 0], data["y"], data["z"].T])
+    roles = np.array([0, 1] + [2] * data["z"].shape[1])
+    test = CMIknn(knn=K, transform="none", workers=1)
+    return lambda: test.get_dependence_measure(array.copy(), roles)
+
+
+def infomeasure(data: Data) -> Work:
+    from infomeasure import conditional_mutual_information as cmi
+
+    return lambda: cmi(data["x"][:, 0], data["y"], cond=data["z"], approach="ksg", k=K)
+
+
+def rngc_infer(data: Data) -> Work:
+    import rngc
+
+    options = {"max_lag": int(data["max_lag"]), "period": int(data["period"]) or None}
+    squared = np.random.default_rng(0).normal(size=(200, 2))
+    squared[1:, 1] = squared[:-1, 0] ** 2
+    rngc.infer(squared)  # Loads the kernels, as a peer's import loads its code.
+    return lambda: rngc.infer(data["series"], **options)
+
+
+def delaynet(data: Data) -> Work:
+    """Its linear Granger test on every matrix, with gaps as zeros since it takes none."""
+    from delaynet import reconstruct_network
+
+    matrices = [np.nan_to_num(values) for values in data.values() if values.ndim == 2]
+    return lambda: [reconstruct_network(m, "gc", lag_steps=FLIGHT_LAG, workers=1) for m in matrices]
+
+
+def pcmci(data: Data) -> Work:
+    from tigramite.data_processing import DataFrame
+    from tigramite.independence_tests.cmiknn import CMIknn
+    from tigramite.pcmci import PCMCI
+
+    search = PCMCI(DataFrame(data["series"]), CMIknn(workers=1))
+    return lambda: search.run_pcmci(tau_min=1, tau_max=HENON_LAG)
+
+
+def best_seconds(work: Work) -> float:
+    """The best of as many runs as fit in a moment, and of two unless the first is long."""
+    runs: list[float] = []
+    while sum(runs[1:]) < ENOUGH_SECONDS and sum(runs) < 10:
+        start = time.perf_counter()
+        work()
+        runs.append(time.perf_counter() - start)
+    return min(runs)
+
+
+if __name__ == "__main__":
+    print(f"\n{best_seconds(globals()[sys.argv[1]](dict(np.load(sys.argv[2]))))}")

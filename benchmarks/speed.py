@@ -1,0 +1,140 @@
+"""rngc beside its peers, on the same data and cores.
+
+python -m benchmarks.speed PEERS_PYTHON [--month FILE] [--only ROWS]
+"""
+
+import argparse
+import platform
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+from rngc_io.flights.discover import discover
+from rngc_io.flights.reader import read_file
+from rngc_jobs.pipeline.matrix import build_stratum
+from rngc_jobs.simulate.flights import System, simulate
+from rngc_jobs.simulate.series import henon
+from rngc_jobs.validate.scoring import markdown
+
+Row = tuple[str, Cost, str, Cost]  # the work, our cost, the peer, its cost
+ESTIMATORS = ("pycit", "causationentropy", "tigramite", "infomeasure")
+LARGEST_DENSE_N = 5000  # causationentropy holds four n × n matrices
+CANDIDATES = 1800
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Arena:
+    peers_python: str
+    folder: Path
+    month: Path
+
+    def time(self, name: str, environment: dict[str, str] | None = None) -> Cost:
+        """One contestant on the data that was laid out last."""
+        python = sys.executable if name.startswith("rngc") else self.peers_python
+        script = Path(__file__).with_name("contestants.py")
+        command = [python, script, name, self.folder / "data.npz"]
+        cost = measure(command, ONE_THREAD | (environment or {}))
+        return replace(cost, seconds=float(cost.printed.split()[-1]))
+
+    def lay_out(self, **arrays: object) -> None:
+        np.savez(self.folder / "data.npz", **arrays)
+
+    def matrices(self) -> dict[str, np.ndarray]:
+        """Each stratum's nodes, as the job builds them."""
+        months = read_file(discover([str(self.month)])[0], InputSettings())
+        month = max(months, key=lambda name: len(months[name].table))
+        flights = months[month].table
+        names = ["all", *flights["airline"].drop_null().unique().to_pylist()]
+        strata = (build_stratum(flights, month, name, Method()) for name in names)
+        return {s.name: s.delay[:, s.nodes] for s in strata if len(s.nodes) > 1}
+
+
+def job(arena: Arena) -> Iterator[Row]:
+    arena.lay_out(**arena.matrices())
+    peer = arena.time("delaynet")
+    ours = min(run_job([arena.month], "--workers", 2) for _ in range(ROUNDS))
+    yield "`rngc run`, two cores", ours, "delaynet, halved", replace(peer, seconds=peer.seconds / 2)
+
+
+def workers(arena: Arena) -> Iterator[Row]:
+    rounds = [[run_job([arena.month], "--workers", n) for n in (2, 1)] for _ in range(ROUNDS)]
+    two, one = map(min, zip(*rounds, strict=True))
+    yield "`rngc run`, two workers", two, "one worker", one
+
+
+def matrix(arena: Arena) -> Iterator[Row]:
+    arena.lay_out(series=arena.matrices()["all"], max_lag=6, period=24)
+    yield (
+        "`rngc.infer`, the month's matrix",
+        arena.time("rngc_infer"),
+        "delaynet",
+        arena.time("delaynet"),
+    )
+
+
+def maps(arena: Arena) -> Iterator[Row]:
+    arena.lay_out(series=henon(5, 256, np.random.default_rng(2024)).series, max_lag=5, period=0)
+    yield "`rngc.infer`, Hénon", arena.time("rngc_infer"), "PCMCI, CMIknn", arena.time("pcmci")
+
+
+def batch(arena: Arena) -> Iterator[Row]:
+    builds = {"": {}}
+    if platform.machine() == "x86_64":
+        builds[", AVX2 only"] = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    _lay_out_uniform(arena, 744, CANDIDATES)
+    peers = {name: arena.time(name) for name in ESTIMATORS}
+    for label, environment in builds.items():
+        ours = min(arena.time("rngc_cmi", environment) for _ in range(ROUNDS))
+        ours = replace(ours, seconds=ours.seconds / CANDIDATES)
+        for name in dict.fromkeys([min(peers, key=peers.__getitem__), "pycit"]):
+            yield f"`rngc.cmi`, each of {CANDIDATES:,}{label}", ours, name, peers[name]
+
+
+def single(arena: Arena) -> Iterator[Row]:
+    for n in (200, 2000, 20_000):
+        _lay_out_uniform(arena, n, 1)
+        names = [e for e in ESTIMATORS if e != "causationentropy" or n <= LARGEST_DENSE_N]
+        peer, name = min((arena.time(name), name) for name in names)
+        yield f"`rngc.cmi`, one candidate, n = {n:,}", arena.time("rngc_cmi"), name, peer
+
+
+def _lay_out_uniform(arena: Arena, n: int, candidates: int) -> None:
+    rng = np.random.default_rng(2024)
+    arena.lay_out(x=rng.random((n, candidates)), y=rng.random(n), z=rng.random((n, 3)))
+
+
+def table(rows: list[Row]) -> str:
+    def show(cost: Cost) -> str:
+        return f"{cost.seconds:.3g} s, {cost.megabytes:,.0f} MB"
+
+    cells = [(w, show(a), peer, show(b), f"{b.seconds / a.seconds:,.2f}") for w, a, peer, b in rows]
+    return markdown("Speed", ("work", "rngc", "beside", "its cost", "times faster"), cells)
+
+
+def main() -> None:
+    contests = {each.__name__: each for each in (job, matrix, maps, batch, single, workers)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peers_python")
+    parser.add_argument("--month", type=Path, help="flights; by default a simulated month")
+    parser.add_argument("--only", nargs="+", choices=contests, default=list(contests))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        arena = Arena(
+            options.peers_python, Path(folder), options.month or Path(folder, "m.parquet")
+        )
+        if not options.month:
+            pq.write_table(simulate(System(280, 20, 30), "2024-05", 0), arena.month)
+        print(table([row for name in options.only for row in contests[name](arena)]))
+
+
+if __name__ == "__main__":
+    main()
