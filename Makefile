@@ -19,6 +19,9 @@ lint: .venv/.dev ## Check style, types and the import rules
 faults: .venv/.dev ## Run the whole fault campaign
 	$(BIN)/python -m tests.faults.campaign
 
+bench: .venv/.runtime .peers/.ready ## Time rngc beside its peers; MONTH=FILE names real flights
+	$(BIN)/python -m benchmarks.speed .peers/bin/python $(if $(MONTH),--month '$(MONTH)')
+
 lock: ## Pin every dependency anew (needs uv)
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
 		--no-annotate pyproject.toml --output-file requirements.lock
@@ -33,3 +36,8 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/.runtime
+
+.peers/.ready: benchmarks/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet --requirement $<
+	touch $@
