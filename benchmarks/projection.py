@@ -30,11 +30,11 @@ def project(month: str) -> Iterator[str]:
         spans = (s["stop"] - s["start"] for s in task["startstops"] if s["action"] == "compute")
         steps[task["key"][0].partition("-")[0]].append(sum(spans))
     for name, seconds in steps.items():
-        yield f"{name:9} {len(seconds):5} tasks, {sum(seconds):6.2f} s, longest {max(seconds):.3f} s"
+        yield f"{name}: {len(seconds)} tasks, {sum(seconds):.2f} s, longest {max(seconds):.3f} s"
     work, chain = (sum(map(total, steps.values())) for total in (sum, max))
     serial = sum(seconds[0] for seconds in steps.values() if len(seconds) == 1)
     yield f"Work {work:.2f} s, serial {serial:.2f} s, longest chain at most {chain:.2f} s."
-    yield f"Client and scheduler: {steering:.2f} s, {steering / len(stream.data) * 1000:.2f} ms a task."
+    yield f"Client and scheduler: {steering:.2f} s for {len(stream.data)} tasks."
     for workers in (10, 100):
         seconds = chain + max((work - chain) / workers, steering)
         yield f"Projected on {workers} workers: {seconds:.1f} s, {work / seconds:.1f} times one."

@@ -47,7 +47,8 @@ def airports(counts: Sequence[int] = (300, 3000)) -> Iterator[str]:
             pq.write_table(flights, file := Path(folder, "month.parquet"))
             seconds.append((cost := run_job([file])).seconds)
         yield f"{count:,} airports, {len(flights):,} flights: {cost}"
-    yield f"  {seconds[-1] / seconds[0]:.0f} times the time, {(counts[-1] / counts[0]) ** 2:.0f} times the pairs"
+    pairs = (counts[-1] / counts[0]) ** 2
+    yield f"  {seconds[-1] / seconds[0]:.0f} times the time for {pairs:.0f} times the pairs"
 
 
 def start() -> Iterator[str]:

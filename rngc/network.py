@@ -62,13 +62,13 @@ def infer(
     names, values = _columns(series)
     scores = score(values, period if period != 1 else None)
     everyone = np.arange(len(names))
-    reasons = [Problem(scores, scores, t, everyone, max_lag).skip_reason for t in everyone]
+    reasons = [Problem(scores, scores, t, everyone, max_lag).skip_reason for t in everyone.tolist()]
     for copy in np.flatnonzero(scores.original != everyone):
         reasons[copy] = reasons[copy] or f"a duplicate of {names[scores.original[copy]]}"
     searched = np.flatnonzero([reason is None for reason in reasons])
     rows = []
     with threadpool_limits(1):  # The matrices are small, and threads would reorder their sums.
-        for target in searched:
+        for target in searched.tolist():
             problem = Problem(scores, scores, target, searched, max_lag)
             for link in PRESETS[preset](problem, alpha, generator(seed, names[target])):
                 ends = names[link.source], names[target]

@@ -11,11 +11,15 @@ class Method(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     preset: Literal["default", "paper", "ngc", "te", "gc"] = "default"
-    max_lag: int = Field(6, ge=1, le=24, description="The largest lag, in hours.")
-    alpha: float = Field(0.05, gt=0, le=0.5, description="The error rate of each target.")
-    seed: int = Field(0, ge=0)
+    max_lag: int = Field(default=6, ge=1, le=24, description="The largest lag, in hours.")
+    alpha: float = Field(default=0.05, gt=0, le=0.5, description="The error rate of each target.")
+    seed: int = Field(default=0, ge=0)
     source: Literal["arrival", "departure"] = Field(
-        "arrival", description="Which delay of the other airports explains arrival delay."
+        default="arrival", description="Which delay of the other airports explains arrival delay."
     )
-    min_hours: int = Field(60, ge=40, description="Observed hours that make an airport a node.")
-    random_networks: int = Field(1000, ge=2, le=100_000, description="The metrics' baseline.")
+    min_hours: int = Field(
+        default=60, ge=40, description="Observed hours that make an airport a node."
+    )
+    random_networks: int = Field(
+        default=1000, ge=2, le=100_000, description="The metrics' baseline."
+    )

@@ -122,7 +122,7 @@ def _estimate(
         np.empty(rows, lane),
     )
     gaps, work = np.empty_like(padded[0]), np.empty(n + ksg_kernel.BUCKETS + 3, np.uint32)
-    room, counts = np.empty(width, lane), np.zeros((3, width), f"u{size}")
+    room, counts = np.empty_like(blocks[0, 0]), np.zeros((3, width), f"u{size}")
     totals = np.zeros((len(blocks), width))
     ksg_kernel.digamma_sums(
         blocks, ordered, padded, (0,) * k, far, digamma, lists, gaps, work, room, counts, totals

@@ -103,7 +103,7 @@ def _list_neighbours(
 
 
 @inlined
-def _bucket(gap: float, scale: float) -> int:
+def _bucket(gap: float, scale: float) -> np.uint32:
     return uint32(np.int32((gap * scale) * (gap * scale)))
 
 

@@ -10,12 +10,13 @@ They are inlined into `ksg_kernel`, whose cache does not watch this file: touch 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 BLOCK_BYTES = 64
 _INDEX = ir.IntType(32)
+intrinsic: Any = extending.intrinsic  # Callers do not pass the first argument, a typing context.
 
 
 class Lanes(types.Type):

@@ -83,10 +83,9 @@ class Routes:
 
     @classmethod
     def of(cls, steps: np.ndarray, sources: np.ndarray, exposure: Exposure) -> "Routes":
-        kept = np.isin(exposure.source, sources, kind="table") & np.isin(
-            exposure.step, steps, kind="table"
-        )
-        kept = np.flatnonzero(kept)[np.argsort(exposure.source[kept], kind="stable")]
+        usable = np.isin(exposure.source, sources, kind="table")
+        usable &= np.isin(exposure.step, steps, kind="table")
+        kept = np.flatnonzero(usable)[np.argsort(exposure.source[usable], kind="stable")]
         sources, starts, route = np.unique(
             exposure.source[kept], return_index=True, return_inverse=True
         )

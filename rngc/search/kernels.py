@@ -52,14 +52,14 @@ def binned_variance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each row of `x`, the sum of squares of a centred `y` that five bins of it explain."""
     explained = np.zeros(len(x))
     for c in range(len(x)):
-        row, before_sum, before_count = x[c], 0.0, 0.0
+        row, before_sum, before_count = x[c], np.float32(0), np.float32(0)
         for edge in BIN_EDGES:
             limit, total, count = np.float32(edge), np.float32(0), np.float32(0)
             for i in range(len(y)):
                 below = np.float32(row[i] < limit)
                 total += below * y[i]
                 count += below
-            explained[c] += (total - before_sum) ** 2 / max(count - before_count, 1)
+            explained[c] += (total - before_sum) ** 2 / max(float(count - before_count), 1)
             before_sum, before_count = total, count
-        explained[c] += before_sum**2 / max(len(y) - before_count, 1)
+        explained[c] += before_sum**2 / max(len(y) - float(before_count), 1)
     return explained

@@ -46,7 +46,7 @@ class Stratum:
     delay: np.ndarray  # mean arrival delay in minutes, by scheduled arrival; NaN is a gap
     flights: np.ndarray  # the arrivals behind each mean
     source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
-    nodes: np.ndarray  # the columns with enough observed hours
+    nodes: np.ndarray  # the columns with enough observed hours in either of the two
     arrivals: Arrivals
     scores: Scores  # of `delay`
     drivers: Scores  # of `source_delay`
@@ -86,7 +86,8 @@ def build_stratum(flights: pa.Table, month: str, name: str, method: Method) -> S
     slot = destination[rows] * np.int64(AXIS_MINUTES) + arrival[rows].astype(np.int64)
     order = np.argsort(slot)
     arrivals = Arrivals(slot[order], origin[rows[order]], departure[rows[order]].astype(np.int32))
-    nodes = np.flatnonzero((counts > 0).sum(axis=0) >= method.min_hours)
+    hours_seen = np.maximum(*(np.isfinite(each).sum(axis=0) for each in (delay, source_delay)))
+    nodes = np.flatnonzero(hours_seen >= method.min_hours)
     airports = tuple(codes.to_pylist())
     scores = score(delay, HOURS_PER_DAY)
     drivers = _lateness(scores if source_delay is delay else score(source_delay, HOURS_PER_DAY))

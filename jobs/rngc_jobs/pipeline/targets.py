@@ -30,7 +30,12 @@ class TargetResult:
 
 def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult:
     """Search for the sources of one node, and again with every source shifted by whole days."""
-    problem = pose(stratum, target, method)
+    if np.count_nonzero(stratum.flights[:, target]) < method.min_hours:  # a source only
+        return TargetResult(target, (), (), f"arrivals in fewer than {method.min_hours} hours")
+    exposure = _exposure(stratum, target, method)
+    problem = Problem(
+        stratum.scores, stratum.drivers, target, stratum.nodes, method.max_lag, exposure
+    )
     if problem.skip_reason:
         return TargetResult(target, (), (), problem.skip_reason)
     search = PRESETS[method.preset]
@@ -38,12 +43,6 @@ def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult
     links = search(problem, method.alpha, rng)
     control = search(replace(problem, shift=rng.choice(problem.shifts)), method.alpha, rng)
     return TargetResult(target, tuple(links), tuple(link.source for link in control), None)
-
-
-def pose(stratum: Stratum, target: int, method: Method) -> Problem:
-    """One airport as a problem for the search."""
-    exposure = _exposure(stratum, target, method)
-    return Problem(stratum.scores, stratum.drivers, target, stratum.nodes, method.max_lag, exposure)
 
 
 def warm_up(method: Method) -> None:

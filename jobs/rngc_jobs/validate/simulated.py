@@ -47,7 +47,8 @@ def score_system(
     """Write a month of flight logs for each seed under `out`, run the job on them, and score
     the stratum `all`."""
     months = {str(FIRST_MONTH + index): seed for index, seed in enumerate(seeds)}
-    files, delays, carries = [], [], {}
+    files, delays = [], []
+    carries: dict[tuple[str, str, str], bool] = {}
     for month, seed in months.items():
         flights = simulate(system, month, seed)
         files.append(_save(flights, f"{out}/flights/simulated-{month}.parquet"))

@@ -3,6 +3,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from rngc_configs.method import Method
@@ -76,3 +77,12 @@ def test_a_few_days_are_skipped_with_a_reason():
 def test_each_baseline_runs_on_flights(preset):
     found, _ = search(simulate(System(3, 1, tight_share=1), MONTH, 0), preset=preset, max_lag=3)
     assert found and all(source != target for source, target in found)
+
+
+def test_an_airport_with_departures_only_is_a_source_of_departure_delay():
+    flights = simulate(System(), MONTH, 0).filter(pc.field("origin") == "ORD")
+    found, results = search(flights, source="departure")
+    assert {source for source, _ in found} >= {"ORD"}
+    assert [result.skip_reason for result in results if result.skip_reason] == [
+        "arrivals in fewer than 60 hours"
+    ]
