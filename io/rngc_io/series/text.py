@@ -1,6 +1,7 @@
 """The cells of a delimited table whose column names are not known beforehand."""
 
 import csv
+import re
 from collections import Counter
 from itertools import zip_longest
 
@@ -62,10 +63,11 @@ def _header_line(rows: Rows, start: int) -> int | None:
 
     def names_all(row: list[str]) -> bool:  # An index column may go without a name.
         pairs = zip_longest(row[1:], rows[start][1:], fillvalue="")
-        return any(row[1:]) and all(name or not value for name, value in pairs)
+        only_gaps = np.isnan(numbers(row[1:])).all()
+        return not only_gaps and all(name or not value for name, value in pairs)
 
     if above := [line for line, row in rows.items() if line < start and names_all(row)]:
-        wordy = [line for line in above if not np.isfinite(numbers(rows[line])).any()]
+        wordy = [line for line in above if not any(re.match(r"-?\d", c) for c in rows[line])]
         return wordy[-1] if wordy else above[0]
     names = [cell for cell in rows[start] if cell]  # pandas names an array's columns 0, 1, 2, …
     return start if names == [str(column) for column in range(len(names))] else None

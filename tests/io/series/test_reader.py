@@ -58,6 +58,11 @@ def test_an_array_has_numbers_for_names(tmp_path, header):
     assert read(tmp_path, header + "1.5,2\n3,4\n").to_dict("list") == {"0": [1.5, 3], "1": [2, 4]}
 
 
+def test_first_rows_without_values_are_no_header(tmp_path):
+    table = read(tmp_path, "time,a,b\n2024-01-01,NA,NaN\n2024-01-02,1,2\n")
+    np.testing.assert_array_equal(table[["a", "b"]], [[np.nan, np.nan], [1, 2]])
+
+
 def test_the_user_says_what_an_empty_row_is(tmp_path):
     content = "a,b\n1,2\n,\n3,4\n"
     assert [len(read(tmp_path, content, empty_rows=kind)) for kind in ("gap", "skip")] == [3, 2]
