@@ -1,6 +1,6 @@
 """One target, with everything that could explain it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -83,6 +83,12 @@ class Problem:
         if not self.targets.gaussian[self.target, self.steps].any():
             return "constant" + (" apart from its rhythm" if period else "")
         return None
+
+    def control(self, shift: int) -> "Problem":
+        """The same problem with every source shifted against the target."""
+        control = replace(self, shift=shift)
+        vars(control)["families"] = self.families  # They are costly, and know no shift.
+        return control
 
     def family_of(self, candidate: int) -> tuple[Family, int]:
         """A candidate's family, and its number there."""

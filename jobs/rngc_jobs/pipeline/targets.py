@@ -1,6 +1,6 @@
 """The task that explains one airport's delay."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult
     search = PRESETS[method.preset]
     rng = generator(method.seed, stratum.month, stratum.name, stratum.airports[target])
     links = search(problem, method.alpha, rng)
-    control = search(replace(problem, shift=rng.choice(problem.shifts)), method.alpha, rng)
+    control = search(problem.control(rng.choice(problem.shifts)), method.alpha, rng)
     return TargetResult(target, tuple(links), tuple(link.source for link in control), None)
 
 

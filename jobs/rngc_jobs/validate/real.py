@@ -27,16 +27,20 @@ UNKNOWN = "n/a"
 
 
 @dataclass(frozen=True)
-class _Month:
+class Month:
     """Hours × airports."""
 
     delay: pd.DataFrame
     scores: pd.DataFrame  # Gaussian, within the hour of the day
 
     @classmethod
-    def of(cls, delays: pd.DataFrame) -> "_Month":
+    def of(cls, delays: pd.DataFrame) -> "Month":
         delay = delays.pivot(index="hour", columns="airport", values="mean_delay")
         delay = delay.reindex(pd.date_range(delay.index[0].floor("D"), delay.index[-1], freq="h"))
+        return cls.of_matrix(delay)
+
+    @classmethod
+    def of_matrix(cls, delay: pd.DataFrame) -> "Month":
         gaussian = score(delay.to_numpy(), 24).gaussian.T.astype(float)
         return cls(delay, pd.DataFrame(gaussian, delay.index, delay.columns))
 
@@ -58,13 +62,13 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
             for table in ("edges", "airports", "metrics", "delays")
         )
     edges, airports, delays = (rows[rows["stratum"] == "all"] for rows in (edges, airports, delays))
-    months = {str(month): _Month.of(rows) for month, rows in delays.groupby("month")}
+    months = {str(month): Month.of(rows) for month, rows in delays.groupby("month")}
     links, findings = [], []
     for month, strata in metrics.groupby("month"):
         whole, found = strata[strata["stratum"] == "all"].iloc[0], edges[edges["month"] == month]
         later = months.get(str(np.datetime64(month) + 1))
         evidence = (
-            (_again(found, later), _gain(found, months[month], later))
+            (again(found, later), _gain(found, months[month], later))
             if later and len(found)
             else (UNKNOWN,) * 2
         )
@@ -88,7 +92,7 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
     )
 
 
-def _again(edges: pd.DataFrame, later: _Month) -> str:
+def again(edges: pd.DataFrame, later: Month) -> str:
     """The share of links whose source and lag pass a plain test in the next month: two-sided,
     with the same sign, given the target's own lags, and blind to flights. A link whose airport
     has gone counts as failed."""
@@ -106,7 +110,7 @@ def _again(edges: pd.DataFrame, later: _Month) -> str:
     return _percent(passed, len(edges))
 
 
-def _gain(edges: pd.DataFrame, month: _Month, later: _Month) -> str:
+def _gain(edges: pd.DataFrame, month: Month, later: Month) -> str:
     """How the links change the squared error of the next month's hourly delay at their targets,
     beside each target's own past. Both regressions are fitted, in minutes, on the first month."""
     usual = month.delay.groupby(month.delay.index.hour).mean().reindex(range(24)).fillna(0)
