@@ -1,4 +1,4 @@
-"""The checks of `reach_minutes` and `carried_minutes`, and the cost of the reduce step.
+"""The checks of `effect`, `reach_minutes` and `carried_minutes`, and the cost of the reduce step.
 
 python -m benchmarks.analysis [BTS_MONTH.parquet]
 """
@@ -30,25 +30,38 @@ def search(flights: pa.Table, month: str, name: str) -> tuple[Stratum, list[Targ
     return stratum, [search_target(stratum, int(node), METHOD) for node in stratum.nodes]
 
 
-def estimated_and_injected(system: System, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each airport's `reach_minutes`, and what really follows when that delay is injected."""
+def estimated_and_injected(system: System, seed: int) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """`reach_minutes` and `effect`, each beside what really follows when delay is injected."""
     flights = simulate(system, MONTH, seed)
     stratum, results = search(flights, MONTH, "all")
     tables = reduce_stratum(flights, stratum, results, METHOD, InputSettings())
-    legs, followed = traffic.read_legs(flights, stratum.airports), []
-    for column, code in enumerate(stratum.airports):
+    codes, legs = stratum.airports, traffic.read_legs(flights, stratum.airports)
+    followed = np.zeros((len(codes), len(codes)))  # from each airport, at each
+    for column, code in enumerate(codes):
         disturbed = simulate(system, MONTH, seed, Injection(code, INJECTED_MINUTES))
-        added = traffic.read_legs(disturbed, stratum.airports).arrival_delay - legs.arrival_delay
-        followed.append(np.nansum(added - INJECTED_MINUTES * (legs.destination == column)))
-    return tables["airports"]["reach_minutes"].to_numpy(), np.array(followed)
+        added = traffic.read_legs(disturbed, codes).arrival_delay - legs.arrival_delay
+        added -= INJECTED_MINUTES * (legs.destination == column)
+        followed[column] = np.bincount(legs.destination, np.nan_to_num(added), len(codes))
+    per_minute = followed / stratum.flights.sum(axis=0) / INJECTED_MINUTES
+    ends = (
+        np.searchsorted(codes, tables["edges"][end].to_pylist()) for end in ("source", "target")
+    )
+    return {
+        "reach_minutes": (tables["airports"]["reach_minutes"].to_numpy(), followed.sum(axis=1)),
+        "effect": (tables["edges"]["effect"].to_numpy(), per_minute[*ends]),
+    }
 
 
-def check_reach() -> None:
-    print("seed  estimate/injected  correlation  rank correlation")
-    for seed in range(10, 15):
-        ours, true = estimated_and_injected(System(), seed)
-        ratio, linear = ours.sum() / true.sum(), np.corrcoef(ours, true)[0, 1]
-        print(f"{seed:4}  {ratio:17.2f}  {linear:11.2f}  {spearmanr(ours, true)[0]:16.2f}")
+def check_injection() -> None:
+    seeds = [estimated_and_injected(System(), seed) for seed in range(10, 20)]
+    for column in seeds[0]:
+        scores = [
+            (ours.sum() / true.sum(), np.corrcoef(ours, true)[0, 1], spearmanr(ours, true)[0])
+            for ours, true in (seed[column] for seed in seeds)
+        ]
+        names = ("estimated / injected", "correlation", "rank correlation")
+        for name, v in zip(names, np.transpose(scores), strict=True):
+            print(f"{column}, {name}: {v.mean():.2f} ({v.min():.2f} to {v.max():.2f})")
 
 
 def check_month(path: str) -> None:
@@ -76,4 +89,4 @@ def check_month(path: str) -> None:
 
 
 if __name__ == "__main__":
-    check_month(sys.argv[1]) if sys.argv[1:] else check_reach()
+    check_month(sys.argv[1]) if sys.argv[1:] else check_injection()

@@ -1,5 +1,6 @@
 """Outputs whose links are planted and not searched for, so that tests know them in advance."""
 
+import json
 from pathlib import Path
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import pyarrow.compute as pc
 
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
+from rngc_configs.settings import Settings
 from rngc_io.publish import encode
 from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
 from rngc_io.tables import table_path
@@ -39,14 +41,14 @@ def reduce(flights, month, links, stratum="all", control=(), method=METHOD, sett
     return reduce_stratum(flights, matrix, results, method, settings or InputSettings())
 
 
-def publish(out, flights, month, links, airlines=True, settings=None, **run):
+def publish(out, flights, month, links, airlines=True, settings=None, window=1, **run):
     strata = ["all", *sorted(pc.unique(flights["airline"]).to_pylist() if airlines else [])]
     control = list(links)[:1]
     parts = [reduce(flights, month, links, name, control, settings=settings) for name in strata]
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
     row = {
         "format_version": FORMAT_VERSION,
-        "settings": METHOD.model_dump_json(),
+        "settings": json.dumps(Settings(**METHOD.model_dump(), window=window).deciding()),
         "rows_read": len(flights) + 7,
         "rows_used": len(flights),
         "rows_dropped": [("duplicate", 7)],

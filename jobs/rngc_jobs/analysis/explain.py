@@ -1,11 +1,12 @@
 """One airport's place in the network, as text for the terminal."""
 
+import json
 from typing import Any
 
 import pandas as pd
 
+from rngc_io.schemas import ALL
 from rngc_jobs.analysis.published import Network, choose, records
-from rngc_jobs.pipeline.plan import ALL
 
 Row = dict[str, Any]
 
@@ -14,7 +15,8 @@ def explain_airport(network: Network, code: str) -> str:
     """Where the airport's delay comes from, where it goes, how sure that is and what changed."""
     metrics = network.metrics
     scope = "all airlines" if metrics["stratum"] == ALL else f"airline {metrics['stratum']}"
-    scope = f"{metrics['month']}, {scope}"
+    window = json.loads(network.run["settings"])["window"]
+    scope = f"{f'{window} months to ' if window > 1 else ''}{metrics['month']}, {scope}"
     airports = {row["airport"]: row for row in records(network.airports)}
     airport = airports[code := choose(code, list(airports), f"airport in {scope}")]
     lines = [f"{_title(airport)}: {scope}", _traffic(airport)]

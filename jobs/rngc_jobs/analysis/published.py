@@ -2,6 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,9 @@ import pyarrow as pa
 
 from rngc_io import tables
 from rngc_io.errors import InputError, RunError
-from rngc_io.storage import Url, absolute, locate, reaching, write
+from rngc_io.schemas import ALL
+from rngc_io.storage import Url, absolute, is_local, locate, reaching, write
 from rngc_jobs.analysis.history import with_history
-from rngc_jobs.pipeline.plan import ALL
 
 # Without these, a count with a null would turn into a float.
 _NULLABLE = {pa.int64(): pd.Int64Dtype()}
@@ -85,9 +86,10 @@ def save(to: Url, content: bytes) -> str:
     """Write a file on disk or S3, whole or not at all, and return its full name."""
     fs, path = locate(to)
     with reaching(to):
-        if fs.isdir(path):
-            raise InputError(f"{absolute(to)} is a folder. Give --to the name of a file.")
-        write(fs, path, content)
+        # Writing replaces the name, which must not be a device's or a link's own.
+        if fs.exists(path) and not fs.isfile(path):
+            raise InputError(f"{absolute(to)} is no ordinary file. Give --to the name of one.")
+        write(fs, Path(path).resolve().as_posix() if is_local(fs) else path, content)
     return absolute(to)
 
 

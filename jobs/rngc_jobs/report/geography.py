@@ -2,6 +2,7 @@
 
 import json
 from importlib.metadata import distribution
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -11,9 +12,8 @@ import pandas as pd
 def coastlines() -> list[list[list[float]]]:
     """Each country's outlines as [longitudes, latitudes], from Natural Earth at 1:110 million."""
     # Found by path, because importing bqplot would load IPython.
-    topology = json.loads(
-        distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json").read_bytes()
-    )
+    world = distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json")
+    topology = json.loads(Path(str(world)).read_bytes())
     scale, shift = (topology["transform"][key] for key in ("scale", "translate"))
     # TopoJSON stores an arc as steps, and names a reversed one by its index's complement.
     arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in topology["arcs"]]

@@ -57,8 +57,9 @@ def test_a_folder_without_results_is_refused(tmp_path):
 
 def test_an_airport_that_was_skipped_says_why(tmp_path):
     flights, _ = planted.simulated()
-    out = planted.publish(tmp_path, flights[:5], "2024-04", {})
+    out = planted.publish(tmp_path, flights[:5], "2024-04", {}, window=3)
     text = explain(out, flights["origin"][0].as_py())
+    assert "3 months to 2024-04" in text
     assert "not searched: arrivals in fewer than 60 hours" in text
     assert "Delay comes" not in text
 

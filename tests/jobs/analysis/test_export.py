@@ -74,9 +74,15 @@ def test_an_empty_network_exports_in_every_format(tmp_path):
     assert len(json.loads(export(out, tmp_path / "a.geojson").read_text())["features"]) == 14
 
 
+def test_a_symbolic_link_is_written_through(out, tmp_path):
+    (tmp_path / "latest.csv").symlink_to(tmp_path / "june.csv")
+    assert export(out, tmp_path / "latest.csv").is_symlink()
+    assert "source" in pd.read_csv(tmp_path / "june.csv")
+
+
 def test_a_wrong_destination_is_refused(out, tmp_path):
     (tmp_path / "folder.csv").mkdir()
-    for name, message in (("a.xlsx", ".graphml, .geojson or .csv"), ("folder.csv", "is a folder")):
+    for name, message in (("a.xlsx", ".graphml, .geojson or .csv"), ("folder.csv", "no ordinary")):
         with pytest.raises(InputError, match=message):
             export(out, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["folder.csv"]

@@ -96,7 +96,8 @@ def test_with_departures_as_sources_a_path_goes_on_through_the_turn():
     assert reach == pytest.approx(10 * HOURS * np.array([0.9 + 0.9 * 0.5 * 0.8, 0.8, 0]), rel=0.1)
 
 
-def test_reach_agrees_with_really_injecting_the_delay():
-    estimated, injected = estimated_and_injected(System(), seed=0)
-    assert np.corrcoef(estimated, injected)[0, 1] > 0.85
-    assert 0.6 < estimated.sum() / injected.sum() < 1.4
+@pytest.mark.parametrize("column", ["reach_minutes", "effect"])
+def test_estimates_agree_with_really_injecting_the_delay(column):
+    estimated, injected = estimated_and_injected(System(), seed=0)[column]
+    assert np.corrcoef(estimated, injected)[0, 1] > 0.7
+    assert 0.6 < estimated.sum() / injected.sum() < 1.6

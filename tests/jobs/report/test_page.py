@@ -159,10 +159,11 @@ def test_an_address_restores_the_choices_and_a_phone_needs_no_sideways_scroll(vi
 
 @pytest.mark.parametrize("rows, reason", [(None, "measurably"), (3, "too few airports")])
 def test_an_empty_network_says_so(visit, tmp_path, rows, reason):
-    out = planted.publish(tmp_path, planted.simulated()[0][:rows], "2024-04", {}, complete=False)
+    flights = planted.simulated()[0][:rows]
+    out = planted.publish(tmp_path, flights, "2024-04", {}, window=2, complete=False)
     report = visit(write_report(out))
     assert re.match(f"No links were found: .*{reason}", report.texts("#headline")[0])
-    assert "incomplete" in report.texts("#notices")[0]
+    assert re.search("the 2 months.*incomplete", report.texts("#notices")[0])
     assert [row[1] for row in report.rows("shape")[2:5]] == ["–"] * 3
     assert not re.search("NaN|null|undefined|Infinity", report.page.inner_text("main"))
 

@@ -40,8 +40,10 @@ function headline({ metrics, spreaders }) {
     `the most delay, with ${number(100 * reach(top) / reach(spreaders))}% of the estimated knock-on.`;
 }
 
-function notices({ metrics, run }) {
+function notices({ metrics, run, settings }) {
   return [
+    settings.window > 1 && `Each month here stands for the ${settings.window} months that end with ` +
+      "it, so neighbouring months share flights.",
     !run.complete && `This month is incomplete: it has flights on ${count(run.days, "day")}.`,
     metrics.links > 0 && metrics.control_links > NOISY_SHARE * metrics.links &&
       `Read with care: chance alone gives ${count(metrics.control_links, "link")} here, ` +
