@@ -77,7 +77,7 @@ def _list_neighbours(
         store(gaps, first, gap)
         hits = below(gap, splat(reach))
         while hits:
-            members[count] = member = first + trailing_zeros(hits)
+            members[count] = member = first + trailing_zeros(hits)  # type: ignore[call-arg]
             count += uintp(member != point)
             hits &= hits - 1
 
@@ -110,7 +110,7 @@ def _bucket(gap: float, scale: float) -> np.uint32:
 @inlined
 def _kth_distance(
     blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, nearest: Any
-) -> tuple[Any, int]:
+) -> tuple[Any, np.uintp]:
     """ε of each lane, from an empty ladder, and how many entries of the list it took."""
     end = uintp(0)
     while below(splat(lists.floors[row, end]), nearest[-1]):

@@ -1,34 +1,27 @@
 """One network as a file for Gephi (GraphML), QGIS (GeoJSON) or a spreadsheet (CSV)."""
 
-import csv
-import io
 import json
-import re
 from pathlib import PurePath
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from rngc_io.errors import InputError
+from rngc_jobs.analysis.formats import Row, to_csv, to_graphml
 from rngc_jobs.analysis.published import Network, records
-
-Row = dict[str, Any]
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# A spreadsheet runs the first kind as a formula, and turns the second, such as 1E5, into a number.
-_NOT_PLAIN_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|\s*[\d.]+([eE][+-]?\d+)?\s*$")
 
 
 def encode(network: Network, name: str, airports: bool = False) -> bytes:
     """The content for a file called `name`. A CSV file holds the links, or else the airports."""
     match PurePath(name).suffix.lower():
         case ".graphml":
-            return _graphml(network)
+            nodes = network.airports.dropna(subset="out_degree")
+            labelled = nodes.assign(label=nodes["airport"])
+            return to_graphml(labelled, _named_links(network), network.metrics)
         case ".geojson":
             return _geojson(network)
         case ".csv":
-            return _csv(network.airports if airports else _named_links(network))
+            return to_csv(network.airports if airports else _named_links(network))
     raise InputError(f"Cannot tell the format of {name}. End it in .graphml, .geojson or .csv.")
 
 
@@ -40,24 +33,6 @@ def _named_links(network: Network) -> pd.DataFrame:
         source_name=links["source"].map(names),
         target_name=links["target"].map(names),
     )
-
-
-def _graphml(network: Network) -> bytes:
-    def attributes(row: Row) -> Row:  # GraphML has no null.
-        return {
-            key: _NOT_XML.sub(lambda m: ascii(m[0])[1:-1], value) if type(value) is str else value
-            for key, value in row.items()
-            if value is not None
-        }
-
-    graph = nx.DiGraph(**attributes(network.metrics))
-    for row in map(attributes, records(network.airports.dropna(subset="out_degree"))):
-        graph.add_node(row["airport"], label=row["airport"], **row)
-    for row in map(attributes, records(_named_links(network))):
-        graph.add_edge(row.pop("source"), row.pop("target"), **row)
-    content = io.BytesIO()
-    nx.write_graphml(graph, content)
-    return content.getvalue()
 
 
 def _geojson(network: Network) -> bytes:
@@ -85,14 +60,3 @@ def _geometry(start: Any, end: Any = None) -> Row:
         latitude = start[1] + (end[1] - start[1]) * abs(edge - start[0]) / (360 - span)
         parts = [[start, [edge, latitude]], [[-edge, latitude], end]]
     return {"type": "MultiLineString", "coordinates": parts}
-
-
-def _csv(frame: pd.DataFrame) -> bytes:
-    def cell(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and _NOT_PLAIN_TEXT.match(value) else value
-
-    content = io.StringIO()
-    writer = csv.writer(content, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(frame.columns)
-    writer.writerows(map(cell, row.values()) for row in records(frame))
-    return content.getvalue().encode("utf-8-sig")  # Excel takes the mark to mean UTF-8.

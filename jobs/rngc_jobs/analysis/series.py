@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rngc.network import Network, infer
 from rngc_io.errors import InputError
-from rngc_jobs.analysis.export import _csv as to_csv
+from rngc_jobs.analysis.formats import to_csv, to_graphml
 
 EDGES = pa.schema(
     {
@@ -40,6 +40,10 @@ def encoder(name: str) -> Callable[[Network], bytes]:
     suffix = PurePath(f"_{name}").suffix.lower()
     if suffix == ".csv":
         return lambda network: to_csv(_flat(network))
+    if suffix == ".graphml":
+        return lambda network: to_graphml(
+            pd.DataFrame({"label": network.nodes}), _flat(network), {}
+        )
     if suffix == ".parquet":
         return lambda network: network.edges.astype(object).to_parquet(index=False, schema=EDGES)
     raise InputError(f"Cannot tell the format of {name}. End it in .csv, .parquet or .graphml.")

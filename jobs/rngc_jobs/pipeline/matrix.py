@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from rngc.scores import Scores, score
 from rngc_configs.method import Method
+from rngc_io.schemas import ALL
 
-ALL = "all"
 EARLY_MINUTES, DAMPING_MINUTES = 5, 40
 HOURS_PER_DAY = 24
 AXIS_MINUTES = 2**24  # longer than any hour axis

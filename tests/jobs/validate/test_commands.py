@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import duckdb
+import networkx as nx
 import pandas as pd
 import pyarrow.parquet as pq
 
@@ -64,7 +65,9 @@ def test_infer_writes_the_links_of_a_file(tmp_path):
     table.set_axis(pd.date_range("2024", periods=600, freq="h")).to_csv(tmp_path / "in.csv")
     lines = rngc("infer", tmp_path / "in.csv", "--alpha", 0.01).splitlines()
     assert [cells[:3] for cells in csv.reader(lines[1:])] == [["'=a", "b", "2"], ["b", "c", "1"]]
-    rngc("infer", tmp_path / "in.csv", "--alpha", 0.01, "--to", tmp_path / "out.parquet")
+    for name in ("out.parquet", "out.graphml"):
+        rngc("infer", tmp_path / "in.csv", "--alpha", 0.01, "--to", tmp_path / name)
+    assert list(nx.read_graphml(tmp_path / "out.graphml").edges) == [("=a", "b"), ("b", "c")]
     assert pd.read_parquet(tmp_path / "out.parquet")["source"].tolist() == ["=a", "b"]
 
 
