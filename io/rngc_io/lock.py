@@ -57,13 +57,16 @@ class Claim:
 class Lease:
     """A held lock. Call `check` before each change that readers will see."""
 
-    def __init__(self, fs: AbstractFileSystem, path: str, seconds: float) -> None:
-        self._fs, self._path, self._seconds = fs, path, seconds
+    def __init__(self, folder: Url, path: str, seconds: float) -> None:
+        self._folder, self._path, self._seconds = folder, path, seconds
+        self._fs, _ = locate(folder)
         self._renewed = time.time()  # Wall time, since it goes on while the machine sleeps.
 
     def check(self) -> None:
         """Raise if another writer has taken over, or may be about to."""
-        if time.time() - self._renewed > 0.8 * self._seconds or not self._fs.exists(self._path):
+        with reaching(self._folder):
+            claimed = self._fs.exists(self._path)
+        if not claimed or time.time() - self._renewed > 0.8 * self._seconds:
             raise RunError("The lock's lease ran out, so this run stops writing. Run it again.")
 
     def renew_until(self, released: threading.Event) -> None:
@@ -85,7 +88,7 @@ def lock(folder: Url, lease_seconds: float = LEASE_SECONDS) -> Iterator[Lease]:
     claim = Claim(host, os.getpid(), int(time.time()), lease_seconds, _machine(), token)
     path = f"{root}/{CLAIMS}/{claim.name}"
     created = [up for up in Path(path).parents if not up.exists()] if is_local(fs) else []
-    lease, released = Lease(fs, path, lease_seconds), threading.Event()
+    lease, released = Lease(folder, path, lease_seconds), threading.Event()
     renewal = threading.Thread(target=lease.renew_until, args=[released], daemon=True)
     try:
         with reaching(folder):
@@ -106,7 +109,8 @@ def lock(folder: Url, lease_seconds: float = LEASE_SECONDS) -> Iterator[Lease]:
 def holder(folder: Url) -> Claim | None:
     """Who writes to `folder` now, if anyone."""
     fs, root = locate(folder)
-    claims = _claims(fs, f"{root}/{CLAIMS}").values()
+    with reaching(folder):
+        claims = _claims(fs, f"{root}/{CLAIMS}").values()
     return next((claim for claim, at in claims if _alive(claim, time.time() - at)), None)
 
 

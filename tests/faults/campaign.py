@@ -56,10 +56,14 @@ def main():
         with s3_server(folder / "s3") as s3:
             print(f"Seed {options.seed}, S3 by {s3.name}.", flush=True)
             stage = Stage(folder, options.seed)
-            kills(stage, str(folder / "out"), options.kills - options.kills // 5)
-            kills(stage, s3.folder(), options.kills // 5)
-            full_disks(stage, [0, 0.3, 0.7, 1])
+            print("S3 outages.", flush=True)
             outages(stage, s3, [False, True, True])
+            print("Full disks.", flush=True)
+            full_disks(stage, [0, 0.3, 0.7, 1])
+            print("Kills on S3.", flush=True)
+            kills(stage, s3.folder(), options.kills // 5)
+            print("Kills on disk.", flush=True)
+            kills(stage, str(folder / "out"), options.kills - options.kills // 5)
         for what, count in sorted(stage.tally.items()):
             print(f"{count:8,}  {what}")
         print("Each time nothing was lost, and the rows ended as those of an undisturbed run.")

@@ -70,6 +70,11 @@ def test_a_writer_that_was_taken_for_dead_stops(place):
             lease.check()
 
 
+def test_an_outage_at_a_check_is_a_failure_that_a_retry_may_cure(s3):
+    with lock(s3.folder()) as lease, s3.gate.shut(), pytest.raises(RunError, match="Cannot read"):
+        lease.check()
+
+
 def test_writers_that_race_never_overlap(place):
     inside, crowds = [], []
 

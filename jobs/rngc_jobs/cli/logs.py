@@ -11,6 +11,9 @@ import typer
 
 from rngc_io.redaction import printable, redact
 
+# These narrate each connection, and log as errors what Dask and s3fs then raise or retry.
+NOISY = ("distributed", "tornado", "asyncio")
+
 
 class LogFormat(StrEnum):
     text = "text"
@@ -52,8 +55,7 @@ def configure(log_format: LogFormat) -> None:
     logging.captureWarnings(True)
     for package in ("rngc_io", "rngc_jobs"):
         logging.getLogger(package).setLevel(logging.INFO)
-    # Dask narrates each connection, and logs as errors what it then raises or recovers from.
-    handler.addFilter(lambda record: not record.name.startswith(("distributed", "tornado")))
+    handler.addFilter(lambda record: not record.name.startswith(NOISY))
 
 
 def is_text() -> bool:

@@ -25,6 +25,9 @@ LOOPBACK = "127.0.0.1"
 PRELOADED = ("distributed", "pandas", "rngc_jobs.pipeline.tasks")
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    # One allocator for Arrow and NumPy, so that each reuses what the other has freed.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_ARENA_MAX": "1",
     "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
 }
 
@@ -91,6 +94,7 @@ def _follow_lifeline(orders: SimpleQueue[bytes]) -> None:
 
 
 def _work(address: str) -> None:
+    import pyarrow
     from distributed import Worker
 
     async def serve() -> None:
@@ -98,7 +102,10 @@ def _work(address: str) -> None:
         async with Worker(
             address, host=LOOPBACK, dashboard_address=f"{LOOPBACK}:0", nthreads=1, memory_limit=0
         ) as worker:
-            await worker.finished()
+            finished = asyncio.ensure_future(worker.finished())
+            while not finished.done():  # Or each month would leave the process a little larger.
+                await asyncio.wait([finished], timeout=1)
+                pyarrow.default_memory_pool().release_unused()
 
     threading.Thread(target=_follow_lifeline, args=[SimpleQueue()], daemon=True).start()
     logging.disable()
