@@ -121,7 +121,7 @@ def _estimate(
         np.empty(shape, lane),
         np.empty(rows, lane),
     )
-    gaps, work = np.empty_like(padded[0]), np.empty(n + ksg_kernel.BUCKETS + 3, np.uint32)
+    gaps, work = np.empty_like(padded[0]), np.empty(n + ksg_kernel.BUCKETS + 2 * width, np.uint32)
     room, counts = np.empty_like(blocks[0, 0]), np.zeros((3, width), f"u{size}")
     totals = np.zeros((len(blocks), width))
     ksg_kernel.digamma_sums(

@@ -141,12 +141,16 @@ def _count_in_conditions(
 
 @subroutine
 def _count_in_margin(
-    ordered: np.ndarray, centres: np.ndarray, epsilon: np.ndarray, counts: np.ndarray
+    ordered: np.ndarray,
+    centres: np.ndarray,
+    epsilon: np.ndarray,
+    counts: np.ndarray,
+    work: np.ndarray,
 ) -> None:
     """With no conditions, n_z is everyone, and n_x comes from bisecting each sorted candidate.
     The lanes take their steps in turn, so that none waits for its loads."""
     lanes, n = ordered.shape
-    under, upto = counts[0], counts[1]
+    under, upto = work, work[lanes:]  # In 16 bits, the steps below would compile to branches.
     for lane in range(lanes):
         under[lane] = upto[lane] = 0
     size = n + 1
@@ -159,8 +163,8 @@ def _count_in_margin(
             upto[lane] += half * (ordered[lane, upto[lane] + back] - centre < reach)
         size -= half
     for lane in range(lanes):
-        upto[lane] = upto[lane] - under[lane] - 1 if epsilon[lane] > 0 else 0
-        under[lane] = n - 1
+        counts[0, lane] = n - 1
+        counts[1, lane] = upto[lane] - under[lane] - 1 if epsilon[lane] > 0 else 0
 
 
 @inlined
@@ -237,7 +241,7 @@ def digamma_sums(
                 else:
                     store(room, 0, epsilon)
                     candidates = ordered[block * width : (block + 1) * width]
-                    _count_in_margin(candidates, blocks[block, point], room, counts)
+                    _count_in_margin(candidates, blocks[block, point], room, counts, work)
                 for lane in range(width):
                     z, xz, yz = counts[0, lane], counts[1, lane], counts[2, lane]
                     totals[block, lane] += digamma[z] - digamma[xz] - digamma[yz]

@@ -72,25 +72,19 @@ class _Published(Literal):
     ) -> None:
         super().__init__(problem, rng)
         self.alpha, self.exact_steps = alpha, exact_steps
-        self.kept_terms = cache(partial(self.term, self.x))
+        self.kept = cache(partial(self.term, self.x))
         self.p_values: dict[int, float] = {}
 
     def winner(self, embedding: Embedding) -> int | None:
-        scores = self._criterion(self.kept_terms, embedding).copy()
-        scores[list(embedding)] = -np.inf
-        winner = int(scores.argmax())
-        tested = self._criterion(
-            partial(self.term, self.shifted(winner, self.draw_shifts())), embedding
-        )
+        exact = len(embedding) < self.exact_steps
+        scores = self.kept(TARGET, embedding) if exact else la_cmi(self.kept, embedding)
+        winner = int(np.where(np.isin(range(len(scores)), embedding), -np.inf, scores).argmax())
+        tested = self.term(self.shifted(winner, self.draw_shifts()), TARGET, embedding)
         p_value = surrogate_p_value(tested[0], tested[1:])
         if p_value > self.alpha or winner in embedding:
             return None
         self.p_values[winner] = p_value
         return winner
-
-    def _criterion(self, term: Term, embedding: Embedding) -> np.ndarray:
-        exact = len(embedding) < self.exact_steps
-        return term(TARGET, embedding) if exact else la_cmi(term, embedding)
 
 
 def search(
