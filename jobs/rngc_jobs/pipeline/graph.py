@@ -9,7 +9,6 @@ worker held. The cluster starts with the first task: a run with nothing to do ha
 from __future__ import annotations
 
 import asyncio
-import math
 import threading
 import uuid
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -59,7 +58,7 @@ class Graph(ExitStack):
         return watch
 
     def drive(self, jobs: Iterable[Job], files: Sequence[InputFile], threads_per_job: int) -> None:
-        """Run jobs that read `files`: enough to fill the cluster and one more, to bound memory."""
+        """Run jobs that read `files`: only enough at once to fill the cluster, to bound memory."""
         watch = self._watch
         one_per_folder = {file.url.rpartition("/")[0]: file.url for file in files}
         patience = self._settings.deadline_seconds / 2
@@ -72,7 +71,7 @@ class Graph(ExitStack):
                     f"The worker at {worker} cannot reach {problem}. Workers read the input "
                     "themselves: put it on S3 or a shared disk, and give them the credentials."
                 )
-        watch.drive(jobs, lambda: math.ceil(watch.threads / threads_per_job) + 1)
+        watch.drive(jobs, lambda: 1 + watch.threads // threads_per_job)
 
     def submit(self, name: str, *args: Any) -> Future:
         """Call the function `name` of `tasks`. These few steps go before the many targets."""

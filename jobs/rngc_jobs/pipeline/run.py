@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 Window = dict[str, list[InputFile]]  # the files of each month behind one network
 
-THREADS_PER_MONTH = 8  # that one month keeps busy, given its serial start and end
+# A further month in flight hides the serial start and end of the others. On two workers it would
+# save little, and take a third more memory.
+THREADS_PER_MONTH = 4
 
 log = logging.getLogger(__name__)
 
