@@ -11,7 +11,7 @@ from rngc.search.problem import Problem
 from rngc.search.significance import adjusted
 
 Embedding = tuple[int, ...]
-STAND_IN_P_VALUE = 0.05
+STAND_IN_P_VALUE = 0.01
 FEWEST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE = 30, 1 / 3
 
 

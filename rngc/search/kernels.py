@@ -5,7 +5,7 @@ from numba import uintp
 
 from rngc.jit import kernel, summing_kernel
 
-BIN_EDGES = (-0.9, -0.3, 0.3, 0.9)  # of Gaussian scores
+BIN_EDGES = (-1.6, -0.7, -1e-9, 1e-9, 0.7, 1.6)  # of Gaussian scores; the middle bin holds gaps
 
 
 @kernel
@@ -49,7 +49,7 @@ def exposed(
 
 @summing_kernel
 def binned_variance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each row of `x`, the sum of squares of a centred `y` that five bins of it explain."""
+    """For each row of `x`, the sum of squares of a centred `y` that bins of it explain."""
     explained = np.zeros(len(x))
     for c in range(len(x)):
         row, before_sum, before_count = x[c], np.float32(0), np.float32(0)

@@ -60,5 +60,5 @@ def test_binned_variance_is_the_sum_of_squares_between_bins():
     x, y = np.random.default_rng(1).normal(size=(2, 300)).astype(np.float32)
     y -= y.mean()
     bins = np.digitize(x, BIN_EDGES)
-    expected = sum(y[bins == b].sum() ** 2 / (bins == b).sum() for b in range(5))
+    expected = sum(y[bins == b].sum() ** 2 / (bins == b).sum() for b in np.unique(bins))
     assert binned_variance(x[None], y)[0] == pytest.approx(expected, rel=1e-4)
