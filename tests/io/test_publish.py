@@ -63,7 +63,8 @@ def test_a_replaced_month_leaves_one_new_file_in_each_table(place):
 
 def test_a_kill_before_any_step_loses_nothing_and_doubles_nothing(place):
     old, new, ends = files("old"), files("new", rows=2), []
-    for steps in count():
+    stride = 4 if place.startswith("s3") else 1  # Every step would take a minute on moto.
+    for steps in count(0, stride):
         out = f"{place}/{steps}"
         put(out, MONTH, "old")
         try:
@@ -79,7 +80,7 @@ def test_a_kill_before_any_step_loses_nothing_and_doubles_nothing(place):
             publish.recover(out, lease)
         ends.append(tables.runs(out)[MONTH]["run_id"])
         assert sorted(snapshot(out).values()) == sorted({"old": old, "new": new}[ends[-1]].values())
-    assert ends == ["old"] * 5 + ["new"] * 10
+    assert ends == (["old"] * 5 + ["new"] * 10)[::stride]
 
 
 def test_recovery_completes_a_move_that_s3_left_in_both_places(s3):
