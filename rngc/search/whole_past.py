@@ -11,7 +11,8 @@ from rngc.search.problem import Problem
 from rngc.search.published import TARGET, Literal
 from rngc.search.significance import surrogate_p_value
 
-ROWS_PER_CONDITION = 3  # with fewer, a source is tested given the target's past alone
+# Past either of these, a source is tested given the target's past alone.
+ROWS_PER_CONDITION, MOST_CONDITIONS = 3, 100
 
 
 def granger(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Link]:
@@ -54,7 +55,8 @@ def _links(
     alpha: float,
 ) -> list[Link]:
     max_lag, count = problem.max_lag, len(problem.sources)
-    conditions = count if len(problem.steps) >= ROWS_PER_CONDITION * count else max_lag
+    room = min(len(problem.steps) / ROWS_PER_CONDITION, MOST_CONDITIONS)
+    conditions = count if count <= room else max_lag
     every_lag, links = tuple(range(1, max_lag + 1)), []
     for first in range(max_lag, count, max_lag):
         lags = tuple(range(first, first + max_lag))
