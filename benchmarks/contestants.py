@@ -29,10 +29,12 @@ def pycit(data: Data) -> Work:
 
 
 def causationentropy(data: Data) -> Work:
-    from causationentropy.core.information import conditional_mutual_information as module
+    from causationentropy.core.information.conditional_mutual_information import (
+        knn_conditional_mutual_information as cmi,
+    )
 
     x, y, z = data["x"][:, :1], data["y"][:, None], data["z"]
-    return lambda: module.knn_conditional_mutual_information(x, y, z, metric="chebyshev", k=K)
+    return lambda: cmi(x, y, z, metric="chebyshev", k=K)
 
 
 def tigramite(data: Data) -> Work:

@@ -41,7 +41,8 @@ def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
         x, space = x[known], space[known]
     if not 1 <= k < len(x):
         raise ValueError(f"k is {k}, but must be at least 1 and below the {len(x)} complete rows")
-    largest = np.abs([x.min(initial=0), x.max(initial=0), space.min(), space.max()]).max()
+    x = np.ascontiguousarray(x)
+    largest = np.maximum(np.sqrt(np.vdot(x, x)), np.abs(space).max())  # in one pass over x
     if np.isnan(largest):
         return _one_by_one(x, space, k)
     if np.isinf(largest):
@@ -114,7 +115,7 @@ def _estimate(
     padded = np.full((space.shape[1], n + ksg_kernel.GROUP), np.inf, np.float32)
     padded[:, :n] = space[order].T
     rows = 2 * (min(ksg_kernel.CHUNK, n) if m > width else 1)
-    shape = (rows, n + ksg_kernel.PADDING)
+    shape = (rows, n + ksg_kernel.STRIDE)
     lists = ksg_kernel.Lists(
         np.empty(shape, np.uint32),
         np.empty(shape, lane),

@@ -28,11 +28,10 @@ from rngc.estimators.lanes import (
 )
 from rngc.jit import inlined, kernel, subroutine
 
-STRIDE = 4  # neighbours scanned between two tests of whether to stop
-PADDING = 2 * STRIDE
+STRIDE = 8  # the most neighbours that are scanned between two tests of whether to stop
 GROUP = BLOCK_BYTES // 4  # points whose distances are taken at once
 BUCKETS = 32
-CHUNK = 256
+CHUNK = 32
 TINY = 1e-30
 JOINT, CONDITION = 0, 1  # a point's two lists: in (Y, Z), and in Z
 
@@ -95,7 +94,7 @@ def _list_neighbours(
         place = starts[bucket]
         starts[bucket] = place + 1
         offsets[place], distances[place] = member * width, gaps[member]
-    for t in range(count, count + uintp(PADDING)):
+    for t in range(count, count + uintp(STRIDE)):
         offsets[t], distances[t], floors[t] = 0, far, far
     least = far
     for t in range(np.int64(count) - 1, -1, -1):
@@ -108,17 +107,26 @@ def _bucket(gap: float, scale: float) -> np.uint32:
 
 
 @inlined
+def _apart(blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, entry: Any) -> Any:
+    """The distance to one neighbour, once each lane's candidate is taken into account."""
+    gap = distance(centre, load(blocks, base + lists.offsets[row, uintp(entry)]))
+    return larger(gap, splat(lists.distances[row, uintp(entry)]))
+
+
+@inlined
 def _kth_distance(
     blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, nearest: Any
-) -> tuple[Any, np.uintp]:
+) -> tuple[Any, int]:
     """ε of each lane, from an empty ladder, and how many entries of the list it took."""
-    end = uintp(0)
-    while below(splat(lists.floors[row, end]), nearest[-1]):
-        for step in range(STRIDE):
-            t = end + uintp(step)
-            gap = distance(centre, load(blocks, base + lists.offsets[row, t]))
-            nearest = insert(nearest, larger(gap, splat(lists.distances[row, t])))
-        end += uintp(STRIDE)
+    end = 0
+    while below(splat(lists.floors[row, uintp(end)]), nearest[-1]):
+        four = (
+            _apart(blocks, base, centre, lists, row, end),
+            _apart(blocks, base, centre, lists, row, end + 1),
+            _apart(blocks, base, centre, lists, row, end + 2),
+            _apart(blocks, base, centre, lists, row, end + 3),
+        )
+        nearest, end = insert(nearest, four), end + len(four)
     return nearest[-1], end
 
 
@@ -127,15 +135,12 @@ def _count_in_conditions(
     blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, epsilon: Any, zero: Any
 ) -> tuple[Any, Any]:
     """n_z and n_xz of each lane."""
-    n_z, n_xz, end = zero, zero, uintp(0)
-    while below(splat(lists.floors[row, end]), epsilon):
-        for step in range(PADDING):
-            t = end + uintp(step)
-            gap = distance(centre, load(blocks, base + lists.offsets[row, t]))
-            apart = splat(lists.distances[row, t])
-            n_z = tally(n_z, apart, epsilon)
-            n_xz = tally(n_xz, larger(gap, apart), epsilon)
-        end += uintp(PADDING)
+    n_z, n_xz, end = zero, zero, 0
+    while below(splat(lists.floors[row, uintp(end)]), epsilon):
+        for step in range(STRIDE):
+            n_z = tally(n_z, splat(lists.distances[row, uintp(end + step)]), epsilon)
+            n_xz = tally(n_xz, _apart(blocks, base, centre, lists, row, end + step), epsilon)
+        end += STRIDE
     return n_z, n_xz
 
 
@@ -224,8 +229,10 @@ def digamma_sums(
                     typical += (min(_widest(epsilon, room), 3 * typical) - typical) / 8 + TINY
 
                 n_yz = zero
-                for t in range(seen):
-                    n_yz = tally(n_yz, splat(lists.distances[joint, t]), epsilon)
+                for start in range(0, seen, STRIDE):
+                    for step in range(STRIDE):
+                        apart = lists.distances[joint, uintp(start + step)]
+                        n_yz = tally(n_yz, splat(apart), epsilon)
                 store(counts, 2 * width, n_yz)
                 if len(space) > 1:
                     if block == 0 or below(splat(lists.radii[marginal]), epsilon):

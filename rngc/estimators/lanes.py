@@ -135,13 +135,31 @@ def ladder(_: Any, rungs: Any, start: Any) -> Any:
 
 
 @intrinsic
-def insert(_: Any, smallest: Any, value: Any) -> Any:
-    """The ladder of the smallest distances, in order, once it has seen `value`. No branch."""
+def insert(_: Any, smallest: Any, four: Any) -> Any:
+    """The ladder of the smallest distances, in order, once it has seen four more. No branch.
+
+    The four are sorted and laid backwards against the ladder's top. The lesser of each pair
+    stays, which leaves a sequence that rises and then falls, and a bitonic merge sorts that.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        old, new = cgutils.unpack_tuple(builder, args[0]), args[1]
-        incoming = [new] + [_pick(builder, ">", rung, new) for rung in old[:-1]]
-        rungs = [_pick(builder, "<", *pair) for pair in zip(old, incoming, strict=True)]
+        def order(values: list, pairs: Any) -> None:
+            for low, high in pairs:
+                pair = values[low], values[high]
+                values[low], values[high] = _pick(builder, "<", *pair), _pick(builder, ">", *pair)
+
+        rungs, new = (cgutils.unpack_tuple(builder, arg) for arg in args)
+        order(new, [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)])
+        for place, value in enumerate(new[: len(rungs)], 1):
+            rungs[-place] = _pick(builder, "<", rungs[-place], value)
+        order(rungs, bitonic_merge(len(rungs)))
         return cgutils.pack_array(builder, rungs)
 
-    return smallest(smallest, value), emit
+    return smallest(smallest, four), emit
+
+
+def bitonic_merge(length: int) -> list[tuple[int, int]]:
+    """The comparisons for the next power of two, less those of the padding in front."""
+    bits = (length - 1).bit_length()
+    padding, spans = 2**bits - length, [2**bit for bit in reversed(range(bits))]
+    return [(i, i + span) for span in spans for i in range(length) if not (i + padding) & span]

@@ -40,7 +40,7 @@ def test_int16_lanes_equal_the_naive_twin_exactly_on_their_grid(seed, n, candida
     np.testing.assert_allclose(estimates, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("k", [1, 12])
+@pytest.mark.parametrize("k", [1, 3, 11])
 def test_other_numbers_of_neighbours(k):
     x, y, z = draw(0, 200, 1, 2)
     assert rngc.cmi(x[:, 0], y, z, k=k) == pytest.approx(naive.ksg(x[:, 0], y, z, k), abs=1e-5)
