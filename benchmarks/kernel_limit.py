@@ -52,7 +52,7 @@ def compare(n: int = 744, candidates: int = 1800) -> Iterator[str]:
     taken = best_seconds(lambda: rngc.cmi(x, y, z)) / candidates
     yield f"A block scans {joint:.0f} and {condition:.0f} neighbours of a point."
     yield f"One operation on a block takes {operation * 1e9:.2f} ns."
-    yield f"A candidate takes {taken * 1e6:.1f} µs, {taken / least:.1f} times the {least * 1e6:.1f} µs."
+    yield f"A candidate takes {taken * 1e6:.1f} µs, {taken / least:.1f} times the limit."
 
 
 if __name__ == "__main__":

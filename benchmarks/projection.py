@@ -28,7 +28,8 @@ def project(month: str) -> Iterator[str]:
     steps = defaultdict(list)
     for task in stream.data:
         spans = (s["stop"] - s["start"] for s in task["startstops"] if s["action"] == "compute")
-        steps[task["key"][0].partition("-")[0]].append(sum(spans))
+        if isinstance(task["key"], tuple):  # Ours are; the probe for a worker is not.
+            steps[task["key"][0].partition("-")[0]].append(sum(spans))
     for name, seconds in steps.items():
         yield f"{name}: {len(seconds)} tasks, {sum(seconds):.2f} s, longest {max(seconds):.3f} s"
     work, chain = (sum(map(total, steps.values())) for total in (sum, max))

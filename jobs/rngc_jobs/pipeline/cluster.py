@@ -24,7 +24,7 @@ MOST_DEFAULT_WORKERS = 16  # Beyond this the scheduler in the client's process i
 SLOWEST_LOCAL_START_SECONDS = 120
 LOCAL_CONFIG = {
     # Tasks take milliseconds, so a worker that held only its next one would wait for the scheduler.
-    "distributed.scheduler.worker-saturation": 16,
+    "distributed.scheduler.worker-saturation": 48,
     # A worker's death counts against all of those tasks, most of which had not even begun.
     "distributed.scheduler.allowed-failures": 10,
     "distributed.scheduler.http.routes": [],

@@ -22,6 +22,7 @@ from multiprocessing.connection import wait
 from queue import SimpleQueue
 
 LOOPBACK = "127.0.0.1"
+REPORT_SECONDS = 0.05  # Dask reports every 2 ms, and a message then costs as much as a small task.
 PRELOADED = ("distributed", "pandas", "rngc_jobs.pipeline.tasks")
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
@@ -102,6 +103,7 @@ def _work(address: str) -> None:
         async with Worker(
             address, host=LOOPBACK, dashboard_address=f"{LOOPBACK}:0", nthreads=1, memory_limit=0
         ) as worker:
+            worker.batched_stream.interval = REPORT_SECONDS
             finished = asyncio.ensure_future(worker.finished())
             while not finished.done():  # Or each month would leave the process a little larger.
                 await asyncio.wait([finished], timeout=1)
