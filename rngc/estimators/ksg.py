@@ -1,5 +1,7 @@
 """The estimator of Kraskov, Stögbauer and Grassberger (KSG), in the maximum norm."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -36,8 +38,8 @@ def cmi(x: ArrayLike, y: ArrayLike, z: ArrayLike | None = None, k: int = 5) -> f
 
 
 def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
-    known = ~np.isnan(space).any(axis=1)
-    if not known.all():
+    if np.isnan(space).any():
+        known = ~np.isnan(space).any(axis=1)
         x, space = x[known], space[known]
     if not 1 <= k < len(x):
         raise ValueError(f"k is {k}, but must be at least 1 and below the {len(x)} complete rows")
@@ -47,9 +49,7 @@ def _with_gaps(x: np.ndarray, space: np.ndarray, k: int) -> np.ndarray:
         return _one_by_one(x, space, k)
     if np.isinf(largest):
         raise ValueError("values must be finite; use NaN for a gap")
-    if (
-        largest and not 1e-10 < largest < 1e30
-    ):  # One unit for all changes nothing, and fits float32.
+    if largest and not 1e-10 < largest < 1e30:  # A common unit changes nothing, and fits float32.
         x, space = x / largest, space / largest
     (x, centres), (space, middle) = _untied(x, TIE_SAMPLE, 0), _untied(space, len(x), 1)
     return _estimate(x, space - middle, k, np.float32, centres)
@@ -69,10 +69,10 @@ def _untied(values: np.ndarray, sample: int, seed: int) -> tuple[np.ndarray, np.
     """The columns, with jitter on those that have ties, and a central value of each: float32
     keeps its precision only near zero."""
     ordered = np.sort(values[:: max(1, len(values) // sample)].T.copy())
-    steps = np.diff(ordered)
-    if (tied := (steps == 0).any(axis=1)).any():
+    steps = ordered[:, 1:] - ordered[:, :-1]
+    if not steps.all():
         finest = np.min(steps, axis=1, where=steps > 0, initial=steps.max())
-        size = tied * np.maximum(finest / 10, JITTER * values.std(axis=0))
+        size = ~steps.all(axis=1) * np.maximum(finest / 10, JITTER * values.std(axis=0))
         noise = np.random.default_rng(seed).random((len(values), values.shape[1] if seed else 1))
         values = values + noise * size
     return values, ordered[:, ordered.shape[1] // 2].copy()
@@ -110,7 +110,7 @@ def _estimate(
     ordered = np.empty((0, n), np.float32)
     if space.shape[1] == 1:
         ordered = np.sort(blocks.transpose(0, 2, 1).astype(np.float32, "C").reshape(-1, n)[:m])
-    digamma = np.cumsum(np.r_[-np.euler_gamma, 1 / np.arange(1, n)])
+    digamma = _digamma(n)
     far = lane(np.inf if lane is np.float32 else np.iinfo(lane).max)
     padded = np.full((space.shape[1], n + ksg_kernel.GROUP), np.inf, np.float32)
     padded[:, :n] = space[order].T
@@ -129,6 +129,12 @@ def _estimate(
         blocks, ordered, padded, (0,) * k, far, digamma, lists, gaps, work, room, counts, totals
     )
     return digamma[k - 1] + totals.ravel()[:m] / n
+
+
+@lru_cache(maxsize=8)
+def _digamma(n: int) -> np.ndarray:
+    """ψ(1) to ψ(n)."""
+    return np.cumsum(np.r_[-np.euler_gamma, 1 / np.arange(1, n)])
 
 
 def _aligned(shape: tuple[int, int, int], lane: type) -> np.ndarray:
