@@ -4,6 +4,8 @@ python benchmarks/contestants.py NAME DATA.npz  prints the seconds. The peers' e
 rngc, and ours has no peers, so each function imports what it needs.
 """
 
+import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -13,6 +15,7 @@ import numpy as np
 Data = Mapping[str, np.ndarray]
 Work = Callable[[], object]
 K, HENON_LAG, FLIGHT_LAG = 5, 5, 6
+PCMCI_SECONDS = 60  # after which it is stopped, so that its time is a lower bound
 ENOUGH_SECONDS = 0.5
 
 
@@ -76,6 +79,13 @@ def pcmci(data: Data) -> Work:
     from tigramite.pcmci import PCMCI
 
     search = PCMCI(DataFrame(data["series"]), CMIknn(workers=1))
+
+    def give_up(*_: object) -> None:
+        print(f"\n{PCMCI_SECONDS}", flush=True)
+        os._exit(0)
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(PCMCI_SECONDS)
     return lambda: search.run_pcmci(tau_min=1, tau_max=HENON_LAG)
 
 

@@ -11,10 +11,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 COLUMNS = 110
+REFERENCE = "pandas.read_csv's call"
+OURS = (
+    "import sys, time; from rngc_jobs.pipeline.ingest import ingest;"
+    "start = time.perf_counter(), time.process_time(); ingest(sys.argv[1:2], sys.argv[2]);"
+    "print(time.perf_counter() - start[0], time.process_time() - start[1])"
+)
 PANDAS = (
     "import sys, time, pandas; start = time.perf_counter(), time.process_time();"
     "pandas.read_csv(sys.argv[1]);"
@@ -129,22 +136,23 @@ def _run(*arguments: object) -> tuple[Cost, str]:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak), printed
 
 
-def measure(rows: int, repeats: int) -> tuple[Cost, Cost, str]:
-    """The best of `repeats` for us and for pandas, and the account that we printed."""
-    ours, theirs = [], []
+def measure(rows: int, repeats: int) -> tuple[dict[str, Cost], str]:
+    """The best of `repeats` for each way of loading, and the account that we printed."""
+    costs: dict[str, list[Cost]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         csv = Path(folder, "month.csv")
         # A child's peak memory starts from its parent's, so this process must stay small.
         _run(__file__, "--rows", rows, "--write", csv)
         for repeat in range(repeats):
             main = "from rngc_jobs.cli.app import main; main()"
-            cost, account = _run("-c", main, "ingest", csv, "--lake", Path(folder, str(repeat)))
-            ours.append(cost)
-            cost, printed = _run("-c", PANDAS, csv)
-            seconds, cpu_seconds = map(float, printed.split())
-            theirs.append(Cost(seconds, cpu_seconds, cost.peak_megabytes))
+            cost, account = _run("-c", main, "ingest", csv, "--lake", Path(folder, f"a{repeat}"))
+            costs["rngc ingest, start to exit"].append(cost)
+            for name, code in (("rngc's call", OURS), (REFERENCE, PANDAS)):
+                cost, printed = _run("-c", code, csv, Path(folder, f"b{repeat}"))
+                seconds, cpu_seconds = map(float, printed.split())
+                costs[name].append(Cost(seconds, cpu_seconds, cost.peak_megabytes))
         size = f"{csv.stat().st_size / 1e6:.0f} MB in {COLUMNS} columns"
-    return min(ours), min(theirs), f"{size}; {account.splitlines()[0]}"
+    return {name: min(each) for name, each in costs.items()}, f"{size}; {account.splitlines()[0]}"
 
 
 def main() -> None:
@@ -156,15 +164,13 @@ def main() -> None:
     if options.write:
         write_month(options.write, options.rows)
         return
-    ours, theirs, account = measure(options.rows, options.repeats)
+    costs, account = measure(options.rows, options.repeats)
     print(account)
-    for name, cost in (("rngc ingest", ours), ("pandas.read_csv", theirs)):
-        times = f"{cost.seconds:5.2f} s  {cost.cpu_seconds:5.2f} s of CPU"
-        print(f"{name:16} {times}  {cost.peak_megabytes:5.0f} MB")
-    print(
-        f"ratio: {ours.seconds / theirs.seconds:.2f} in time, "
-        f"{ours.cpu_seconds / theirs.cpu_seconds:.2f} in CPU time"
-    )
+    for name, cost in costs.items():
+        print(
+            f"{name:26} {cost.seconds:5.2f} s ({cost.seconds / costs[REFERENCE].seconds:.2f})  "
+            f"{cost.cpu_seconds:5.2f} s of CPU  {cost.peak_megabytes:5.0f} MB"
+        )
 
 
 if __name__ == "__main__":

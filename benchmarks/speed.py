@@ -83,7 +83,12 @@ def matrix(arena: Arena) -> Iterator[Row]:
 
 def maps(arena: Arena) -> Iterator[Row]:
     arena.lay_out(series=henon(5, 256, np.random.default_rng(2024)).series, max_lag=5, period=0)
-    yield "`rngc.infer`, Hénon", arena.time("rngc_infer"), "PCMCI, CMIknn", arena.time("pcmci")
+    yield (
+        "`rngc.infer`, Hénon",
+        arena.time("rngc_infer"),
+        "PCMCI, CMIknn, cut short",
+        arena.time("pcmci"),
+    )
 
 
 def batch(arena: Arena) -> Iterator[Row]:
@@ -112,12 +117,12 @@ def _lay_out_uniform(arena: Arena, n: int, candidates: int) -> None:
     arena.lay_out(x=rng.random((n, candidates)), y=rng.random(n), z=rng.random((n, 3)))
 
 
-def table(rows: list[Row]) -> str:
+def table(title: str, rows: list[Row]) -> str:
     def show(cost: Cost) -> str:
         return f"{cost.seconds:.3g} s, {cost.megabytes:,.0f} MB"
 
     cells = [(w, show(a), peer, show(b), f"{b.seconds / a.seconds:,.2f}") for w, a, peer, b in rows]
-    return markdown("Speed", ("work", "rngc", "beside", "its cost", "times faster"), cells)
+    return markdown(title, ("work", "rngc", "beside", "its cost", "times faster"), cells)
 
 
 def main() -> None:
@@ -133,7 +138,8 @@ def main() -> None:
         )
         if not options.month:
             pq.write_table(simulate(System(280, 20, 30), "2024-05", 0), arena.month)
-        print(table([row for name in options.only for row in contests[name](arena)]))
+        for name in options.only:
+            print(table(name, list(contests[name](arena))), flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def test_the_estimator_runs_beside_a_peer(tmp_path, month, monkeypatch):
     arena = speed.Arena(sys.executable, tmp_path, month)
     work, ours, peer, theirs = next(speed.single(arena))
     assert peer == "pycit" and ours.megabytes > 0
-    assert "n = 200" in speed.table([(work, ours, peer, theirs)])
+    assert "n = 200" in speed.table("", [(work, ours, peer, theirs)])
     assert {name: matrix.shape[1] for name, matrix in arena.matrices().items()} == {
         "all": 6,
         "S1": 6,
