@@ -32,6 +32,7 @@ CLOSED = {
 # Codes in flight files that the list no longer has, or not yet, with the one it has in their place.
 OTHER_CODES = {
     "DJT": "PBI",
+    "KDJT": "PBI",
     "KPBI": "PBI",
     "KISN": "ISN",
     "KPFN": "PFN",
