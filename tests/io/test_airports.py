@@ -1,3 +1,5 @@
+from importlib.metadata import requires, version
+
 import airportsdata
 import pytest
 from pydantic import ValidationError
@@ -46,3 +48,13 @@ def test_the_settings_add_to_the_list_and_correct_it():
 def test_a_wrong_input_setting_is_refused(wrong):
     with pytest.raises(ValidationError):
         InputSettings(**wrong)
+
+
+def test_every_install_gets_the_list_that_the_corrections_were_made_for():
+    assert f"airportsdata=={version('airportsdata')}" in requires("rngc")
+
+
+def test_each_old_or_new_code_leads_to_an_airport_with_a_zone():
+    found = describe([*OTHER_CODES, *OTHER_CODES.values()], InputSettings())
+    assert all(airport.time_zone for airport in found.values())
+    assert {found[code].code for code in ("PBI", "KPBI", "DJT", "KDJT")} == {"PBI"}
