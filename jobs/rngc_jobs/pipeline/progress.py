@@ -25,7 +25,7 @@ class Progress:
     def update(self, label: str, done: int, total: int, unit: str) -> None:
         if self._bars is not None:
             if label not in self._shown:
-                self._shown[label] = self._bars.add_task(label, unit=unit)
+                self._shown[label] = self._bars.add_task(label, total=total, unit=unit)
             self._bars.update(self._shown[label], completed=done, total=total)
         elif time.monotonic() - self._logged > QUIET_SECONDS:
             self._logged = time.monotonic()
