@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import duckdb
 import networkx as nx
 import pandas as pd
 import pyarrow.parquet as pq
@@ -31,9 +30,7 @@ def test_the_demo_beats_the_route_map_and_writes_a_report(tmp_path):
         [*map(float, pair)] for pair in re.findall(r"precision (\S+), recall (\S+)", printed)
     )
     assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.5
-    assert duckdb.sql(
-        f"select count(distinct stratum) from '{tmp_path}/edges/*/*.parquet'"
-    ).fetchone() == (7,)
+    assert pd.read_parquet(tmp_path / "edges")["stratum"].nunique() == 7
     assert (tmp_path / "report.html").stat().st_size > 100_000
 
 

@@ -29,7 +29,7 @@ function neighbours(view, code, title, end, other) {
     ...LINK_COLUMNS.filter(({ key }) => ["lag", "effect", "months_found"].includes(key)),
   ];
   return [
-    element("h3", {}, `${title} ${links.length ? count(links.length, "airport") : "no airport"}`),
+    element("h3", {}, `${title} ${links.length ? count(links.length, "airport") : "no airport that the data can prove"}`),
     links.length && element("table", { id: `${other}s` }, tableParts(columns, links)),
     gone.length && element("p", { className: "hint" },
       `Gone since ${monthName(gone[0].previous_month)}: ${gone.map((l) => l[other]).join(", ")}`),

@@ -94,7 +94,7 @@ function certainty({ links, control_links: control }) {
   const verdict = !links ? "There is no link to doubt."
     : !control ? "It found none, so few of the links, if any, are chance."
     : control >= links ? "So every link here may be chance."
-    : `So about ${number(Math.max(1, 100 * control / links))} in 100 links may be chance.`;
+    : `So at least ${number(Math.max(1, 100 * control / links))} in 100 links may be chance.`;
   return [
     pair("Links in the real flights", strong(number(links))), meter(links / most, BLUE),
     pair("Links in the control", strong(number(control))), meter(control / most, GREY),
