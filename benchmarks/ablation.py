@@ -14,12 +14,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.flights import main_month
 from rngc.scores import score
 from rngc.search import calibrated, embedding, linear, nonlinear, significance
-from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_io.flights.discover import discover
-from rngc_io.flights.reader import read_file
 from rngc_jobs.pipeline import matrix, targets
 from rngc_jobs.simulate import series
 from rngc_jobs.validate.real import Month, again
@@ -31,9 +29,8 @@ SLOW_PRESET_STRIDE = 8  # `paper` runs on every eighth target
 
 
 def stratum_of(file: str) -> matrix.Stratum:
-    months = read_file(discover([file])[0], InputSettings())
-    month = max(months, key=lambda name: len(months[name].table))
-    return matrix.build_stratum(months[month].table, month, matrix.ALL, Method())
+    month, flights = main_month(file)
+    return matrix.build_stratum(flights, month, matrix.ALL, Method())
 
 
 def on_flights(file: str, next_file: str) -> Iterator[tuple]:

@@ -11,10 +11,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.stats import spearmanr
 
+from benchmarks.flights import main_month
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_io.flights.discover import discover
-from rngc_io.flights.reader import read_file
 from rngc_jobs.analysis import traffic
 from rngc_jobs.analysis.spread import INJECTED_MINUTES
 from rngc_jobs.pipeline.matrix import Stratum, build_stratum
@@ -65,9 +64,8 @@ def check_injection() -> None:
 
 
 def check_month(path: str) -> None:
-    months = read_file(discover([path])[0], InputSettings())
-    month = max(months, key=lambda name: len(months[name].table))
-    flights, seconds = months[month].table, 0.0
+    month, flights = main_month(path)
+    seconds = 0.0
     warm_up()
     for name in [*flights["airline"].unique().to_pylist(), "all"]:
         stratum, results = search(flights, month, name)

@@ -15,10 +15,8 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
-from rngc_configs.inputs import InputSettings
+from benchmarks.flights import main_month
 from rngc_configs.method import Method
-from rngc_io.flights.discover import discover
-from rngc_io.flights.reader import read_file
 from rngc_jobs.pipeline.matrix import build_stratum
 from rngc_jobs.simulate.flights import System, simulate
 from rngc_jobs.simulate.series import henon
@@ -50,9 +48,7 @@ class Arena:
 
     def matrices(self) -> dict[str, np.ndarray]:
         """Each stratum's nodes, as the job builds them."""
-        months = read_file(discover([str(self.month)])[0], InputSettings())
-        month = max(months, key=lambda name: len(months[name].table))
-        flights = months[month].table
+        month, flights = main_month(str(self.month))
         names = ["all", *flights["airline"].drop_null().unique().to_pylist()]
         strata = (build_stratum(flights, month, name, Method()) for name in names)
         return {s.name: s.delay[:, s.nodes] for s in strata if len(s.nodes) > 1}

@@ -215,7 +215,7 @@ def digamma_sums(
                 centre = load(blocks, base + point * width)
                 wanted = 0.0
                 if block == 0:
-                    wanted, lists.radii[marginal] = 1.25 * typical + (far < np.inf), 0
+                    wanted = 1.25 * typical + (far < np.inf)  # On a grid, at least one step.
                 while True:
                     if wanted:
                         _list_neighbours(space, point, wanted, width, far, lists, joint, gaps, work)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from rngc_io.redaction import printable
 from rngc_io.schemas import ALL
 from rngc_jobs.analysis.published import Network, choose, records
 
@@ -38,7 +39,7 @@ def explain_airport(network: Network, code: str) -> str:
             f"Noise: the control, in which no link is real, found {airport['control_out_degree']} "
             f"from this airport and {metrics['control_links']} in all, beside {metrics['links']}.",
         ]
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
 
 
 def _title(airport: Row) -> str:
@@ -83,8 +84,3 @@ def _cells(airport: Row, link: Row) -> dict[str, str]:
         "months": f"{link['months_found']} of {link['months_published']}",
         "change": link["change"] or "-",
     }
-
-
-def _printable(line: str) -> str:
-    """A code from a file must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

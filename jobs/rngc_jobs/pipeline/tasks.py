@@ -69,7 +69,7 @@ def survey(month: str, merged: Months) -> Survey:
     # A lake's folder may hold a few flights that are dated just outside its month.
     days = sum(str(day).startswith(month) for day in pc.unique(flights.table["flight_date"]))
     return Survey(
-        fingerprint=months.fingerprint(flights.table),
+        fingerprint=months.fingerprint(flights.coded),
         account=flights.account,
         days=days,
         complete=days >= days_in(month),

@@ -3,13 +3,13 @@
 import base64
 import gzip
 import json
-from importlib.metadata import version
 from importlib.resources import files
 from string import Template
 
 from rngc_jobs.analysis.published import load, save
 from rngc_jobs.report import content
 from rngc_jobs.report.geography import coastlines
+from rngc_jobs.version import VERSION
 
 # They share one scope, and `app` starts the page.
 SCRIPTS = "text charts summary projection scene map airport figures trends links app"
@@ -29,7 +29,7 @@ def write_report(out: str, to: str | None = None, month: str | None = None) -> s
         tables, blocks[f"hourly-{name}"] = content.one_month(out, published, name)
         blocks[name] = _json(tables)
     page = Template(_asset("page.html")).substitute(
-        version=version("rngc"),
+        version=VERSION,
         style=_asset("style.css"),
         blocks="\n".join(_block(name, data) for name, data in blocks.items()),
         script="\n".join(_asset(f"{name}.js") for name in SCRIPTS.split()),

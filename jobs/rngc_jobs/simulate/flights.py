@@ -24,11 +24,10 @@ STORM_AIRPORTS = 10
 
 @dataclass(frozen=True)
 class Injection:
-    """Extra delay for the arrivals at one airport: all, or those due in the given UTC hours."""
+    """Extra delay for every arrival at one airport."""
 
     airport: str
     minutes: float
-    hours: tuple[np.datetime64, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -131,9 +130,6 @@ def _fly(drawn: _Month, inject: Injection | None) -> tuple[np.ndarray, np.ndarra
     held, late = drawn.on_ground.copy(), drawn.en_route.copy()
     if inject:
         hit = (schedule.codes[schedule.destination] == inject.airport)[:, None]
-        if inject.hours is not None:
-            due = (drawn.start + drawn.arrival.astype("m8[m]")).astype("M8[h]")
-            hit = hit & np.isin(due, np.array(inject.hours, "M8[h]"))
         late += inject.minutes * hit
     for leg in range(schedule.leg.max() + 1):
         rows = np.flatnonzero(schedule.leg == leg)
