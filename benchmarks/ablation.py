@@ -18,7 +18,7 @@ from benchmarks.flights import main_month
 from rngc.scores import score
 from rngc.search import calibrated, embedding, linear, nonlinear, significance
 from rngc_configs.method import Method
-from rngc_jobs.pipeline import matrix, targets
+from rngc_jobs.model import matrix, targets
 from rngc_jobs.simulate import series
 from rngc_jobs.validate.real import Month, again
 from rngc_jobs.validate.scoring import markdown

@@ -14,11 +14,11 @@ from scipy.stats import spearmanr
 from benchmarks.flights import main_month
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_jobs.analysis import traffic
-from rngc_jobs.analysis.spread import INJECTED_MINUTES
-from rngc_jobs.pipeline.matrix import Stratum, build_stratum
-from rngc_jobs.pipeline.reduce import reduce_stratum, warm_up
-from rngc_jobs.pipeline.targets import TargetResult, search_target
+from rngc_jobs.model import traffic
+from rngc_jobs.model.matrix import Stratum, build_stratum
+from rngc_jobs.model.reduce import reduce_stratum, warm_up
+from rngc_jobs.model.spread import INJECTED_MINUTES
+from rngc_jobs.model.targets import TargetResult, search_target
 from rngc_jobs.simulate.flights import Injection, System, simulate
 
 MONTH, METHOD = "2024-04", Method()

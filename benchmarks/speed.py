@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
 from benchmarks.flights import main_month
 from rngc_configs.method import Method
-from rngc_jobs.pipeline.matrix import build_stratum
+from rngc_jobs.model.matrix import build_stratum
 from rngc_jobs.simulate.flights import System, simulate
 from rngc_jobs.simulate.series import henon
 from rngc_jobs.validate.scoring import markdown

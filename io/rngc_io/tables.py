@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError, RunError
-from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS
+from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS
 from rngc_io.storage import Url, absolute, files_under, locate, reaching
 
 Run = dict[str, Any]  # a row of `runs`

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from rngc_io.schemas import SCHEMAS
+from rngc_io.output.schemas import SCHEMAS
 from rngc_io.storage import absolute, is_local, locate
 
 # While a month is replaced, a reader may find its file gone. Any other error is a fault.

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from rngc_io import checkpoints, publish, tables
-from rngc_io.schemas import SCHEMAS
+from rngc_io import checkpoints, tables
+from rngc_io.output import publish
+from rngc_io.output.schemas import SCHEMAS
 from rngc_io.storage import files_under, is_local, locate
 from tests.faults.reader import reading
 from tests.parts import processes

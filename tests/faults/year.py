@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 
 from rngc_io import tables
-from rngc_io.schemas import SCHEMAS
+from rngc_io.output.schemas import SCHEMAS
 from tests.parts.processes import rngc
 
 

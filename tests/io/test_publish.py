@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rngc_io import checkpoints, publish, tables
+from rngc_io import checkpoints, tables
 from rngc_io.errors import InputError
 from rngc_io.lock import lock
-from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS, result_schema
+from rngc_io.output import publish
+from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS, result_schema
 from rngc_io.storage import locate
 from tests.parts.flights import snapshot
 

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_configs.settings import Settings
-from rngc_io.publish import encode
-from rngc_io.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
+from rngc_io.output.publish import encode
+from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
 from rngc_io.tables import table_path
-from rngc_jobs.pipeline.matrix import build_stratum
-from rngc_jobs.pipeline.reduce import reduce_stratum
-from rngc_jobs.pipeline.targets import Link, TargetResult
+from rngc_jobs.model.matrix import build_stratum
+from rngc_jobs.model.reduce import reduce_stratum
+from rngc_jobs.model.targets import Link, TargetResult
 from rngc_jobs.simulate.flights import System, routes, simulate
 
 METHOD = Method(random_networks=20)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rngc_configs.settings import Settings
-from rngc_io.schemas import SCHEMAS
+from rngc_io.output.schemas import SCHEMAS
 from rngc_io.storage import files_under, locate
 from rngc_io.tables import read_table
 

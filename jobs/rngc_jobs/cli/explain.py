@@ -14,7 +14,7 @@ def explain(
     airline: Airline = "all",
 ) -> None:
     """Show where an airport's delay comes from and where it goes."""
-    from rngc_jobs.analysis.explain import explain_airport
-    from rngc_jobs.analysis.published import load
+    from rngc_jobs.results.explain import explain_airport
+    from rngc_jobs.results.published import load
 
     print(explain_airport(load(out).network(month, airline), airport))

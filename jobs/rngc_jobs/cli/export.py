@@ -17,7 +17,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a network for Gephi, QGIS or a spreadsheet."""
-    from rngc_jobs.analysis.export import encode
-    from rngc_jobs.analysis.published import load, save
+    from rngc_jobs.results.export import encode
+    from rngc_jobs.results.published import load, save
 
     print(save(to, encode(load(out).network(month, airline), to, airports)))

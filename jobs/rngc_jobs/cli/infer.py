@@ -36,8 +36,8 @@ def infer(
 ) -> None:
     """Find the network of any table of time series. Links go to stdout as CSV, or to a file."""
     from rngc_io.series.reader import read_series
-    from rngc_jobs.analysis.published import save
-    from rngc_jobs.analysis.series import encoder, network_of
+    from rngc_jobs.results.published import save
+    from rngc_jobs.results.series import encoder, network_of
 
     encode = encoder(to or ".csv")
     series = read_series(file, time, empty_rows.value if empty_rows else None, encoding)

@@ -88,15 +88,14 @@ class Graph(ExitStack):
         on_finished: Callable[[str, bytes], None],
     ) -> Job:
         """Submit all of these strata at once, and hand over each one's tables as it finishes."""
-        method = self._settings.method
-        searches = {name: self.submit("build", flights, month, name, method) for name in names}
+        settings = self._settings.method, self._settings.input
+        searches = {name: self.submit("build", flights, month, name, *settings) for name in names}
         nodes = {name: self.submit("nodes", search) for name, search in searches.items()}
         targets, reduced = {}, {}
         for name in names:
             search = searches.pop(name)
             targets[name] = self._targets(search, (yield nodes[name]))
-            arguments = flights, search, targets[name], self._settings.input
-            reduced[name] = self.submit("reduce", *arguments)
+            reduced[name] = self.submit("reduce", search, name, targets[name])
 
         finished, total = 0, sum(map(len, targets.values()))
         for name in names:
@@ -106,7 +105,7 @@ class Graph(ExitStack):
             finished += len(targets.pop(name))
             on_finished(name, (yield reduced.pop(name)))
 
-    def _targets(self, search: Future, columns: Sequence[int]) -> list[Future]:
+    def _targets(self, search: Future, columns: Sequence[str]) -> list[Future]:
         """One task per target. Dask runs earlier calls' tasks first."""
         group = _group("target")
         keys = [(group, column) for column in columns]

@@ -7,7 +7,7 @@ from typing import Any
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
-from rngc_io.schemas import ALL
+from rngc_io.output.schemas import ALL
 from rngc_io.tables import Run
 from rngc_jobs.pipeline.ledger import Survey
 from rngc_jobs.version import VERSION

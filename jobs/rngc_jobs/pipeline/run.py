@@ -9,12 +9,13 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rngc_configs.settings import Settings
-from rngc_io import checkpoints, publish, tables
+from rngc_io import checkpoints, tables
 from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile, discover
 from rngc_io.lock import Lease, lock
+from rngc_io.output import publish
+from rngc_io.output.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_io.redaction import redact
-from rngc_io.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_io.storage import Url, absolute
 from rngc_jobs.pipeline import ledger, plan
 from rngc_jobs.pipeline.graph import Graph

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rngc_io import checkpoints, lock, publish, tables
+from rngc_io import checkpoints, lock, tables
 from rngc_io.errors import InputError
+from rngc_io.output import publish
 from rngc_io.storage import Url, absolute, locate, reaching
 from rngc_jobs.pipeline import ledger, plan
 

@@ -15,20 +15,22 @@ from threadpoolctl import threadpool_limits
 
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_io import checkpoints, publish
+from rngc_io import checkpoints
 from rngc_io.flights import month as months
 from rngc_io.flights import reader
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
-from rngc_io.schemas import RESULT_TABLES, result_schema
-from rngc_jobs.pipeline import matrix, targets
-from rngc_jobs.pipeline import reduce as reduction
+from rngc_io.output import publish
+from rngc_io.output.schemas import RESULT_TABLES, result_schema
+from rngc_jobs.model import month as model
+from rngc_jobs.model import reduce as reduction
+from rngc_jobs.model import targets
 from rngc_jobs.pipeline.compiling import load_kernels
 from rngc_jobs.pipeline.ledger import Contents, Survey, days_in, stamp
 from rngc_jobs.pipeline.outcome import Headline
 
 Months = dict[str, MonthFlights]
-Search = tuple[matrix.Stratum, Method]  # what targets share, so that each task is only a number
+Search = tuple[model.Month]
 
 TOP_SPREADERS = 5
 
@@ -77,32 +79,24 @@ def survey(month: str, merged: Months) -> Survey:
     )
 
 
-def build(window: Sequence[Months], month: str, name: str, method: Method) -> Search:
-    return matrix.build_stratum(_table(window), month, name, method), method
+def build(
+    window: Sequence[Months], month: str, name: str, method: Method, inputs: InputSettings
+) -> Search:
+    return (model.build_month(_table(window), month, [name], method, inputs),)
 
 
-def nodes(search: Search) -> list[int]:
-    stratum, _ = search
-    return stratum.nodes.tolist()
+def nodes(search: Search) -> list[str]:
+    return search[0].targets
 
 
-def target(search: Search, column: int) -> list[targets.TargetResult]:
-    stratum, method = search
-    prepare(method)
-    return [targets.search_target(stratum, column, method)]
+def target(search: Search, airport: str) -> model.Found:
+    prepare(search[0].method)
+    return model.search_airport(search[0], airport)
 
 
-def reduce(
-    window: Sequence[Months],
-    search: Search,
-    found: Sequence[list[targets.TargetResult]],
-    settings: InputSettings,
-) -> bytes:
-    (stratum, method), results = search, [result for (result,) in found]
-    prepare(method)
-    return checkpoints.pack(
-        reduction.reduce_stratum(_table(window), stratum, results, method, settings)
-    )
+def reduce(search: Search, name: str, found: Sequence[model.Found]) -> bytes:
+    prepare(search[0].method)
+    return checkpoints.pack(model.reduce_stratum(search[0], name, found))
 
 
 def encode(

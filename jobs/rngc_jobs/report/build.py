@@ -6,9 +6,9 @@ import json
 from importlib.resources import files
 from string import Template
 
-from rngc_jobs.analysis.published import load, save
 from rngc_jobs.report import content
 from rngc_jobs.report.geography import coastlines
+from rngc_jobs.results.published import load, save
 from rngc_jobs.version import VERSION
 
 # They share one scope, and `app` starts the page.

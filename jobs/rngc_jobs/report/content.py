@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rngc_jobs.analysis.published import Published, read
 from rngc_jobs.report.geography import graph_layout
+from rngc_jobs.results.published import Published, read
 
 MONTHS_IN_FULL = 12
 TREND_SPREADERS = 5

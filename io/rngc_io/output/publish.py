@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.lock import Lease
-from rngc_io.schemas import RESULT_TABLES, SCHEMAS
+from rngc_io.output.schemas import RESULT_TABLES, SCHEMAS
 from rngc_io.storage import Url, files_under, locate, move, reaching, remove_folder, write
 from rngc_io.tables import parse_run, table_path
 

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from rngc_io.errors import InputError
-from rngc_jobs.analysis.formats import Row, to_csv, to_graphml
-from rngc_jobs.analysis.published import Network, records
+from rngc_jobs.results.formats import Row, to_csv, to_graphml
+from rngc_jobs.results.published import Network, records
 
 
 def encode(network: Network, name: str, airports: bool = False) -> bytes:

@@ -2,7 +2,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rngc_jobs.analysis.history import with_history
+from rngc_jobs.results.history import with_history
 
 MONTHS = ["2023-11", "2023-12", "2024-03", "2024-04"]
 ROUTES = st.sets(st.sampled_from([("A", "B"), ("B", "A"), ("A", "C")]))

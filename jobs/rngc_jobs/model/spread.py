@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rngc_jobs.analysis.traffic import Legs
-from rngc_jobs.pipeline.matrix import HOURS_PER_DAY, Stratum
-from rngc_jobs.pipeline.targets import TargetResult
+from rngc_jobs.model.matrix import HOURS_PER_DAY, Stratum
+from rngc_jobs.model.targets import TargetResult
+from rngc_jobs.model.traffic import Legs
 
 INJECTED_MINUTES = 10
 OWN_LAGS = (1, 2)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rngc.network import Network, infer
 from rngc_io.errors import InputError
-from rngc_jobs.analysis.formats import to_csv, to_graphml
+from rngc_jobs.results.formats import to_csv, to_graphml
 
 EDGES = pa.schema(
     {

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rngc_jobs.pipeline.matrix import MICROSECONDS_PER_MINUTE
+from rngc_jobs.model.matrix import MICROSECONDS_PER_MINUTE
 
 QUICK_TURN_MINUTES = 40  # Any longer stay is slack. This best matches what US airlines report.
 _AIRPORTS = 2**16  # More than there are; NumPy sorts such short numbers by radix.

@@ -12,10 +12,10 @@ from rngc.seeding import generator
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_io.airports import describe
-from rngc_io.schemas import result_schema
-from rngc_jobs.analysis import spread, traffic
-from rngc_jobs.pipeline.matrix import Stratum, select
-from rngc_jobs.pipeline.targets import TargetResult
+from rngc_io.output.schemas import result_schema
+from rngc_jobs.model import spread, traffic
+from rngc_jobs.model.matrix import Stratum, select
+from rngc_jobs.model.targets import TargetResult
 
 Columns = Mapping[str, Any]
 

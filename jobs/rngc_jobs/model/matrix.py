@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from rngc.scores import Scores, score
 from rngc_configs.method import Method
-from rngc_io.schemas import ALL
+from rngc_io.output.schemas import ALL
 
 EARLY_MINUTES, DAMPING_MINUTES = 5, 40
 HOURS_PER_DAY = 24

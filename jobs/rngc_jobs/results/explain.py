@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from rngc_io.output.schemas import ALL
 from rngc_io.redaction import printable
-from rngc_io.schemas import ALL
-from rngc_jobs.analysis.published import Network, choose, records
+from rngc_jobs.results.published import Network, choose, records
 
 Row = dict[str, Any]
 

@@ -11,7 +11,7 @@ from rngc.search.presets import PRESETS
 from rngc.search.problem import Problem
 from rngc.seeding import generator
 from rngc_configs.method import Method
-from rngc_jobs.pipeline.matrix import AXIS_MINUTES, Stratum
+from rngc_jobs.model.matrix import AXIS_MINUTES, Stratum
 
 # The minutes before a flight's departure in which its origin's delay can reach it: the usual time
 # since its aircraft came in, or for departure delay the departure itself. Under an hour each.

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from rngc_io import tables
 from rngc_io.errors import InputError, RunError
-from rngc_io.schemas import ALL
+from rngc_io.output.schemas import ALL
 from rngc_io.storage import Url, absolute, is_local, locate, reaching, write
-from rngc_jobs.analysis.history import with_history
+from rngc_jobs.results.history import with_history
 
 # Without these, a count with a null would turn into a float.
 _NULLABLE = {pa.int64(): pd.Int64Dtype()}

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from rngc_io.flights.schema import FLIGHTS
-from rngc_jobs.analysis import traffic
+from rngc_jobs.model import traffic
 
 AIRPORTS = ("A", "B", "C")
 

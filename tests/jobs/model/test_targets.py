@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 import pytest
 
 from rngc_configs.method import Method
-from rngc_jobs.pipeline.matrix import build_stratum
-from rngc_jobs.pipeline.targets import search_target
+from rngc_jobs.model.matrix import build_stratum
+from rngc_jobs.model.targets import search_target
 from rngc_jobs.simulate.flights import System, routes, simulate
 from rngc_jobs.validate.scoring import Tally
 

@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from rngc_jobs.analysis.published import records
+from rngc_jobs.results.published import records
 
 Row = dict[str, Any]
 

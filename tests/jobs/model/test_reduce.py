@@ -5,9 +5,9 @@ import pytest
 
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_io.schemas import RESULT_TABLES, result_schema
-from rngc_jobs.pipeline.matrix import build_stratum
-from rngc_jobs.pipeline.reduce import reduce_stratum, warm_up
+from rngc_io.output.schemas import RESULT_TABLES, result_schema
+from rngc_jobs.model.matrix import build_stratum
+from rngc_jobs.model.reduce import reduce_stratum, warm_up
 from tests.jobs import planted
 
 MONTH = "2024-04"

@@ -1,0 +1,1 @@
+"""The output folder: the schemas of its tables, and publishing."""

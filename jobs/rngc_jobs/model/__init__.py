@@ -1,0 +1,1 @@
+"""From one month's flights to its tables. It knows neither Dask nor files."""
