@@ -19,6 +19,7 @@ from fsspec import AbstractFileSystem
 from rngc_io import storage
 from rngc_io.errors import InputError, RunError
 from rngc_io.lock import lock
+from rngc_io.months import between, parse_months, shifted, window_of
 
 BASE_URL = "https://transtats.bts.gov/PREZIP"
 PREFIXES = {
@@ -26,6 +27,7 @@ PREFIXES = {
     "marketing": "On_Time_Marketing_Carrier_On_Time_Performance_Beginning_January_2018",
 }
 LATEST = "latest"
+FIRST_MONTH = "1987-10"  # The agency's records begin here.
 LOOK_BACK_MONTHS = 36
 LARGEST_BYTES = 2**29  # A month is about 30 MB.
 LARGEST_UNPACKED_BYTES = 2**32
@@ -116,38 +118,36 @@ def fetch(
     """
     if not re.fullmatch(r"https?://[\w.\[\]:-]+(/[!-~]*)?", server.base_url, re.ASCII):
         raise InputError("The base URL must be like https://HOST/FOLDER, with no password.")
-    named = sorted({number for text in months if text != LATEST for number in _parse(text)})
-    today = today or date.today()
-    last = today.year * 12 + today.month - 2  # The running month cannot be published.
+    named = parse_months(text for text in months if text != LATEST)
+    last = shifted(f"{today or date.today():%Y-%m}", -1)  # The running month cannot be published.
     fs, folder = storage.locate(to)
 
-    def path(number: int) -> str:
-        return f"{folder}/{server.file_name(_spell(number))}"
+    def path(month: str) -> str:
+        return f"{folder}/{server.file_name(month)}"
 
-    def bring(number: int) -> Fetched | None:
-        month = _spell(number)
+    def bring(month: str) -> Fetched | None:
         url = f"{storage.absolute(to)}/{server.file_name(month)}"
-        if _is_there(fs, path(number)):
+        if _is_there(fs, path(month)):
             return Fetched(month, url, False)
-        if number > last or (data := server.download(month)) is None:
+        if month > last or (data := server.download(month)) is None:
             return None
-        storage.write(fs, path(number), data)
+        storage.write(fs, path(month), data)
         return Fetched(month, url, True)
 
     with lock(to), storage.reaching(to):
         absent = []
-        for number in named:
-            if fetched := bring(number):
+        for month in named:
+            if fetched := bring(month):
                 yield fetched
             else:
-                absent.append(_spell(number))
+                absent.append(month)
         if LATEST in months:
             listed = storage.files_under(fs, folder)
-            held = (n for n in range(last, 1987 * 12, -1) if path(n) in listed)
+            held = (n for n in reversed(between(FIRST_MONTH, last)) if path(n) in listed)
             if newest := next((n for n in held if _is_there(fs, path(n))), None):
-                yield from filter(None, map(bring, range(newest + 1, last + 1)))
+                yield from filter(None, map(bring, between(shifted(newest, 1), last)))
             elif fetched := next(
-                filter(None, map(bring, range(last, last - LOOK_BACK_MONTHS, -1))), None
+                filter(None, map(bring, reversed(window_of(last, LOOK_BACK_MONTHS)))), None
             ):
                 yield fetched
     if absent:
@@ -156,21 +156,6 @@ def fetch(
             f"Not published: {shown}. A month appears six to eight weeks after its end, "
             "and 1990 to 1999 are not offered as archives."
         )
-
-
-def _parse(text: str) -> range:
-    """Months are counted from the year 0."""
-    month = r"((?:19|20)\d\d)-(0?[1-9]|1[0-2])"
-    if match := re.fullmatch(rf"{month}(?:\.\.{month})?", text.strip()):
-        first = int(match[1]) * 12 + int(match[2]) - 1
-        last = int(match[3]) * 12 + int(match[4]) - 1 if match[3] else first
-        if first <= last:
-            return range(first, last + 1)
-    raise InputError(f"{text} is no month or range. Write 2025-01, 2025-01..2025-06 or latest.")
-
-
-def _spell(number: int) -> str:
-    return f"{number // 12}-{number % 12 + 1:02}"
 
 
 def _is_there(fs: AbstractFileSystem, path: str) -> bool:

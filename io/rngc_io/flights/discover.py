@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError
+from rngc_io.months import is_month
 from rngc_io.storage import absolute, files_under, is_local, locate, reaching
 
 SUFFIXES = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".parq", ".pq")
@@ -38,7 +39,7 @@ class InputFile:
     def month(self) -> str | None:
         """The month that a lake's folder gives all of the file's flights."""
         month = self.partitions.get("month", "")
-        return month if re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", month) else None
+        return month if is_month(month) else None
 
 
 def discover(inputs: Sequence[str]) -> list[InputFile]:

@@ -1,10 +1,10 @@
 """Which months the input holds, and in which files."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from rngc_io.flights.discover import InputFile
+from rngc_io.months import month_in_name
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
 from rngc_jobs.pipeline.progress import Progress
@@ -84,6 +84,5 @@ def _likely_months(file: InputFile, ledger: Ledger) -> list[str]:
     """The months that must wait for an unreadable file: those it held before, or its name says."""
     if file.url in ledger.files:
         return _main_months(ledger.files[file.url])
-    name = file.month or file.url.rpartition("/")[2]
-    match = re.search(r"(?<!\d)((?:19|20)\d\d)[-_]?(1[0-2]|0?[1-9])(?!\d)", name)
-    return [f"{match[1]}-{int(match[2]):02}"] if match else []
+    month = file.month or month_in_name(file.url.rpartition("/")[2])
+    return [month] if month else []

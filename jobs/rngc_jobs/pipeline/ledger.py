@@ -4,7 +4,6 @@ The ledger is only a memory. The `runs` table says what is published, and withou
 reads its input again and comes to the same decisions.
 """
 
-import calendar
 import hashlib
 import json
 from collections import Counter
@@ -104,10 +103,6 @@ def stamp(file: InputFile) -> str:
 
 def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def days_in(month: str) -> int:
-    return calendar.monthrange(int(month[:4]), int(month[5:]))[1]
 
 
 def _signature(files: Sequence[InputFile]) -> str:

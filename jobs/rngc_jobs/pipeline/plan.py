@@ -68,12 +68,6 @@ def staleness(published: Run, settings: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(reasons)
 
 
-def window_of(month: str, length: int) -> list[str]:
-    """The `length` months that end with `month`."""
-    last = int(month[:4]) * 12 + int(month[5:]) - 1
-    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in range(last - length + 1, last + 1)]
-
-
 def require_same_window(published: Mapping[str, Run], window: int, out: str) -> None:
     """Months and windows in one table would count the same flights twice, even with --force."""
     for run in published.values():

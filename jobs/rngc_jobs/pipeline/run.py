@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import re
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from rngc_io import checkpoints, tables
 from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile, discover
 from rngc_io.lock import Lease, lock
+from rngc_io.months import parse_months, window_of
 from rngc_io.output import publish
 from rngc_io.output.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_io.redaction import redact
@@ -55,9 +55,7 @@ def run(
     a retry may help with any failure, and otherwise InputError.
     """
     settings = settings or Settings()
-    for month in months:
-        if not re.fullmatch(r"[1-9][0-9]{3}-(0[1-9]|1[0-2])", month):
-            raise InputError(f"{month} is no month. Write it like 2006-05.")
+    months = parse_months(months)
     files = _find_files(inputs, out)
     with (
         lock(out, settings.lease_seconds) as lease,
@@ -65,7 +63,7 @@ def run(
         progress(bars) as shown,
     ):
         job = _Run(out, settings, force, lease, graph, shown, on_outcome)
-        outcomes = job.execute(files, sorted(set(months)))
+        outcomes = job.execute(files, months)
     if failed := [outcome for outcome in outcomes if outcome.error]:
         lasting = all(isinstance(outcome.error, InputError) for outcome in failed)
         reasons = dict.fromkeys(outcome.reason for outcome in failed)
@@ -110,7 +108,7 @@ class _Run:
         self.ledger = self.stored.for_settings(settings.deciding())
 
     def execute(self, files: list[InputFile], months: list[str]) -> list[Outcome]:
-        wanted = {each for month in months for each in plan.window_of(month, self.settings.window)}
+        wanted = {each for month in months for each in window_of(month, self.settings.window)}
         inventory = take_inventory(files, wanted, self.ledger, self.graph, self.progress)
         self.ledger.forget_replaced({file.url for file in files}, inventory.files)
         todo = self._triage(inventory, months)
@@ -127,7 +125,7 @@ class _Run:
         present = inventory.files.keys() | inventory.errors.keys()
         unplaced = sorted(label for label in inventory.errors if "/" in label)
         candidates = months or sorted(present - set(unplaced))
-        windows = {month: plan.window_of(month, self.settings.window) for month in candidates}
+        windows = {month: window_of(month, self.settings.window) for month in candidates}
         if not unplaced:  # What seems to be lacking may be in a file that cannot be read.
             plan.require_months(windows, present, every=bool(months))
         if not inventory.errors:

@@ -20,13 +20,14 @@ from rngc_io.flights import month as months
 from rngc_io.flights import reader
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
+from rngc_io.months import days_in
 from rngc_io.output import publish
 from rngc_io.output.schemas import RESULT_TABLES, result_schema
 from rngc_jobs.model import month as model
 from rngc_jobs.model import reduce as reduction
 from rngc_jobs.model import targets
 from rngc_jobs.pipeline.compiling import load_kernels
-from rngc_jobs.pipeline.ledger import Contents, Survey, days_in, stamp
+from rngc_jobs.pipeline.ledger import Contents, Survey, stamp
 from rngc_jobs.pipeline.outcome import Headline
 
 Months = dict[str, MonthFlights]

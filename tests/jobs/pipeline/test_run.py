@@ -277,7 +277,7 @@ BAD = {
     "cut off": (lambda file: os.truncate(file, 3000), {}),
     "destination": (lambda file: write(file, flights(MAY).drop_columns("destination")), {}),
     "lacks 2006-06. It has 2006-05": (id, {"months": [JUNE]}),
-    "2006-5 is no month": (id, {"months": ["2006-5"]}),
+    "2006-13 is no month": (id, {"months": ["2006-13"]}),
     "no airline ZZ": (id, {"airlines": "AA,ZZ"}),
     "window": (id, {"window": 2}),
 }
