@@ -41,6 +41,14 @@ def distinct(column: pa.Array | pa.ChunkedArray) -> Cells:
     return Cells(values, index)
 
 
+def join_cells(parts: Sequence[Cells]) -> Cells:
+    """The rows of all `parts` in turn."""
+    joined = distinct(pa.concat_arrays([part.values for part in parts]))
+    places = np.split(joined.index, np.cumsum([len(part.values) for part in parts[:-1]]))
+    index = [at.take(part.index) for at, part in zip(places, parts, strict=True)]
+    return Cells(joined.values, np.concatenate(index))
+
+
 def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

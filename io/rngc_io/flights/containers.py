@@ -66,7 +66,7 @@ def sheets(
 
 def _sheet(stream: IO[bytes], size: int, encoding: str, picker: Picker) -> Sheet:
     if is_parquet(stream):
-        return _read_parquet(stream, picker)
+        return read_parquet(stream, picker)
     text = gzip.GzipFile(fileobj=stream, mode="rb") if _starts_with(stream, GZIP) else stream
 
     def check_so_far(unpacked_bytes: int) -> None:
@@ -107,7 +107,12 @@ def _members(
         log.warning("Passed over %s in the archive: no flight columns.", ", ".join(others))
 
 
-def _read_parquet(stream: IO[bytes], picker: Picker) -> Sheet:
+def row_groups(stream: IO[bytes]) -> int:
+    return pq.ParquetFile(stream).num_row_groups
+
+
+def read_parquet(stream: IO[bytes], picker: Picker, wanted: range | None = None) -> Sheet:
+    """The `wanted` row groups of a Parquet file, or all of them."""
     parquet = pq.ParquetFile(stream)
     header, footer = parquet.schema_arrow.names, parquet.metadata
     names = {meaning: header[place] for meaning, place in picker.pick(header).items()}
@@ -116,12 +121,13 @@ def _read_parquet(stream: IO[bytes], picker: Picker) -> Sheet:
             raise InputError(f"its column {field.name} is of type {field.type}. Flatten it.")
     groups = (footer.row_group(group) for group in range(footer.num_row_groups))
     check_size(footer.num_rows, sum(group.total_byte_size for group in groups))
-    if not footer.num_rows:
+    wanted = wanted or range(footer.num_row_groups)
+    if not any(footer.row_group(group).num_rows for group in wanted):
         return Sheet({}, {})
     parquet = pq.ParquetFile(stream, metadata=footer, read_dictionary=list(names.values()))
     cells = {}
     for meaning, name in names.items():  # One at a time, so that only one is ever unpacked.
-        cells[meaning] = distinct(parquet.read([name], use_threads=False)[0])
+        cells[meaning] = distinct(parquet.read_row_groups(wanted, [name], use_threads=False)[0])
     return picker.sheet(header, cells)
 
 

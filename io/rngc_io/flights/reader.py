@@ -1,8 +1,8 @@
 """The one reader: any file of flights, in any layout, to months in the lake's schema."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +14,12 @@ from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.arrays import coded, distinct, to_arrow, to_numpy
 from rngc_io.flights.codes import FIRST_CODE
 from rngc_io.flights.columns import Columns, parse_columns
-from rngc_io.flights.containers import is_parquet, opened, sheets
+from rngc_io.flights.containers import is_parquet, opened, read_parquet, row_groups, sheets
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.limits import DAY
 from rngc_io.flights.month import MonthFlights, merge
 from rngc_io.flights.schema import CODED, INSTANT, STATUSES
-from rngc_io.flights.sheet import Picker, Sheet
+from rngc_io.flights.sheet import Picker, Sheet, join_sheets
 from rngc_io.flights.stored import read_flights, read_record
 from rngc_io.flights.times import month_of
 from rngc_io.flights.timing import Rows, Timing, time_flights
@@ -30,25 +30,91 @@ USED, EMPTY, SWAPPED = -1, -2, -3  # A row's fate is one of these, or the place 
 NO_MONTH = -1
 NO_INSTANT = -(2**63)
 
+# A smaller Parquet file is read in less time than its pieces would take to travel between workers.
+PIECE_BYTES = 2**24
 
-def read_file(file: InputFile, settings: InputSettings) -> dict[str, MonthFlights]:
+Months = dict[str, MonthFlights]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A part of a file that one task can read."""
+
+    file: InputFile
+    row_groups: range | None = None  # None stands for the whole file.
+
+
+def read_file(file: InputFile, settings: InputSettings) -> Months:
     """The file's flights by month ("2006-05"), for `month.merge`.
 
     Raises InputError for a bad file. Bad rows are counted, and `month.check` judges their month.
     """
-    parts = defaultdict(list)
-    with opened(file) as stream, np.errstate(invalid="ignore"):
+    with opened(file) as stream:
         if file.month and is_parquet(stream):
             if record := read_record(stream):
                 return {file.month: MonthFlights(read_flights(stream), record.account)}
             stream.seek(0)
-        partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
-        picker = Picker(settings.columns, partitions)
-        for label, sheet in sheets(stream, file, settings.encoding, picker):
+        picker = _picker(file, settings)
+        return _read_sheets(file, sheets(stream, file, settings.encoding, picker), settings)
+
+
+def split_file(file: InputFile) -> list[Piece]:
+    """The pieces in which to read a file. Only a large Parquet file has more than one.
+
+    `join_pieces(file, [read_piece(piece, settings) for piece in split_file(file)], settings)`
+    equals `read_file(file, settings)`. A small file is not even opened here.
+    """
+    if file.size < 2 * PIECE_BYTES or file.month:
+        return [Piece(file)]
+    with opened(file) as stream:
+        groups = row_groups(stream) if is_parquet(stream) else 0
+    if (count := min(groups, file.size // PIECE_BYTES)) < 2:
+        return [Piece(file)]
+    return [
+        Piece(file, range(n * groups // count, (n + 1) * groups // count)) for n in range(count)
+    ]
+
+
+def read_piece(piece: Piece, settings: InputSettings) -> Months | Sheet:
+    """What `join_pieces` needs of one piece.
+
+    Row groups are only decoded here. What their values mean, such as the order of day and month,
+    is decided from the whole file.
+    """
+    if piece.row_groups is None:
+        return read_file(piece.file, settings)
+    with opened(piece.file) as stream:
+        return read_parquet(stream, _picker(piece.file, settings), piece.row_groups)
+
+
+def join_pieces(
+    file: InputFile, pieces: Sequence[Months | Sheet], settings: InputSettings
+) -> Months:
+    """The file's flights by month, from what `read_piece` gave for each of its pieces in turn."""
+    if not isinstance(pieces[0], Sheet):
+        return pieces[0]
+    sheet = join_sheets([piece for piece in pieces if isinstance(piece, Sheet)])
+    try:
+        return _read_sheets(file, [(file.url.rpartition("/")[2], sheet)], settings)
+    except InputError as error:
+        raise InputError(f"Cannot read {file.url}: {error}") from None
+
+
+def _picker(file: InputFile, settings: InputSettings) -> Picker:
+    partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
+    return Picker(settings.columns, partitions)
+
+
+def _read_sheets(
+    file: InputFile, tables: Iterable[tuple[str, Sheet]], settings: InputSettings
+) -> Months:
+    parts = defaultdict(list)
+    with np.errstate(invalid="ignore"):
+        for label, sheet in tables:
             for month, flights in _read_sheet(sheet, label, file.month, settings):
                 parts[month].append(flights)
-        if not parts and not file.partitions:  # Spark leaves empty files among its partitions.
-            raise InputError("it has a header and no rows.")
+    if not parts and not file.partitions:  # Spark leaves empty files among its partitions.
+        raise InputError("it has a header and no rows.")
     return {month: merge(p) if len(p) > 1 else p[0] for month, p in sorted(parts.items())}
 
 

@@ -1,14 +1,14 @@
 """The columns that we need of one table, as they stand in its file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rngc_configs.inputs import Meaning
 from rngc_io.errors import InputError
 from rngc_io.flights import layouts, limits
-from rngc_io.flights.arrays import Cells, strings
+from rngc_io.flights.arrays import Cells, join_cells, strings
 
 # Fewer known columns than this, and a table is about something else, such as airports or weather.
 FEWEST_COLUMNS = 5
@@ -104,6 +104,13 @@ class Picker:
         layouts.require(names, "airline")
         layouts.require(names, "scheduled_arrival", "block_time")
         layouts.require(names, "arrival_delay", "actual_arrival")
+
+
+def join_sheets(sheets: Sequence[Sheet]) -> Sheet:
+    """One sheet from the row groups of one file."""
+    sheets = [sheet for sheet in sheets if len(sheet)] or sheets
+    cells = {name: join_cells([each.cells[name] for each in sheets]) for name in sheets[0].cells}
+    return replace(sheets[0], cells=cells)
 
 
 def check_size(rows: int, unpacked_bytes: int) -> None:
