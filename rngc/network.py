@@ -14,6 +14,7 @@ from rngc.scores import score
 from rngc.search.presets import PRESETS
 from rngc.search.problem import Problem
 from rngc.seeding import generator
+from rngc.time_axis import on_steps
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,8 +47,9 @@ def infer(
     period: int | None = None,
     seed: int = 0,
 ) -> Network:
-    """Find which series drive which. Rows are evenly spaced time steps, and NaN is a gap.
+    """Find which series drive which. Each row is a time step, and NaN is a gap.
 
+    If the index holds times, the rows are put in their order and missing steps become gaps.
     `period` is the length of a rhythm that the series share, such as 24. With the default preset,
     a series that nothing drives gets a link with probability at most `alpha`.
 
@@ -99,7 +101,7 @@ def _columns(series: pd.DataFrame | ArrayLike) -> tuple[tuple[Hashable, ...], np
     for name, column in table.items():
         if column.notna().any() and not pd.api.types.is_numeric_dtype(column.infer_objects()):
             raise ValueError(f"the series {name!r} is not numeric")
-    values = table.astype("float64").to_numpy()
+    values = on_steps(table.astype("float64")).to_numpy()
     if (infinite := np.isinf(values).any(axis=0)).any():
         raise ValueError(
             f"the series {table.columns[infinite][0]!r} is infinite; use NaN for a gap"

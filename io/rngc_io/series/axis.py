@@ -1,4 +1,4 @@
-"""The time column of a table of series: which it is, and the steps that it spells."""
+"""The time column of a table of series: which it is, and the times that it spells."""
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,6 @@ from rngc_io.flights.values import numbers
 TIME_NAMES = ("time", "timestamp", "datetime", "date", "t", "step", "index", "")
 UNIT_NAMES = ("hour", "day", "week", "month", "year")  # the time only if they never repeat
 MOST_CELLS = 50_000_000
-MOST_STEPS_PER_ROW = 20
-DAY = 86_400
 
 
 def find_time_column(table: pd.DataFrame, wanted: str | None) -> str | None:
@@ -31,8 +29,10 @@ def find_time_column(table: pd.DataFrame, wanted: str | None) -> str | None:
     return next((names[name] for name in (*TIME_NAMES, *units) if name in names), None)
 
 
-def on_axis(series: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
-    """The rows in order of time, with a row of gaps for each step that is missing."""
+def time_index(time: pd.Series) -> pd.Index:
+    """A column as an index of dates or of numbers, from which `rngc.infer` takes the steps."""
+    if time.dtype.kind in "mM":
+        return pd.Index(time)
     readings = _readings(time)
     readable = [instants for instants in readings if np.isfinite(instants).all()]
     if not readable:
@@ -40,26 +40,14 @@ def on_axis(series: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
         raise InputError(
             f"line {time.index[bad][0]} has the time {time[bad].iloc[0]!r}, which cannot be read."
         )
-    if (again := pd.Series(readable[0], time.index).duplicated()).any():
-        raise InputError(
-            f"line {time.index[again][0]} repeats the time {time[again].iloc[0]}. Give each step "
-            "one row, and local times their offset from UTC."
-        )
+    if len(readings) == 1:
+        return pd.Index(readable[0], name=time.name)
     # Of day-first and month-first, the true reading leaves the fewer steps empty.
-    steps, *rivals = sorted(map(_steps, readable), key=lambda steps: steps.max())
-    if any(rival.max() == steps.max() and (rival != steps).any() for rival in rivals):
+    seconds, *rivals = sorted(readable, key=_span)
+    order = np.argsort(seconds)
+    if any(_span(r) == _span(seconds) and (np.argsort(r) != order).any() for r in rivals):
         raise InputError("its dates may be day-first or month-first. Write them like 2024-01-31.")
-    if (uneven := np.abs(steps - steps.round()) > 0.01).any():
-        raise InputError(
-            f"line {time.index[uneven][0]} has the time {time[uneven].iloc[0]}, "
-            "which falls between two steps."
-        )
-    if steps.max() > min(MOST_STEPS_PER_ROW * len(steps), MOST_CELLS / len(series.columns)):
-        raise InputError(
-            f"its {len(steps):,} rows span {steps.max():,.0f} steps, which is past the limit. "
-            f"Is {time.iloc[steps.argmin()]} or {time.iloc[steps.argmax()]} mistyped?"
-        )
-    return series.set_axis(steps.round().astype(int)).reindex(range(round(steps.max()) + 1))
+    return pd.to_datetime(seconds, unit="s").rename(time.name)
 
 
 def _readings(time: pd.Series) -> np.ndarray:
@@ -80,12 +68,7 @@ def _readings(time: pd.Series) -> np.ndarray:
     return np.array([(times.day(order) + clock)[cells.index] for order in ORDERS])
 
 
-def _steps(instants: np.ndarray) -> np.ndarray:
-    """From the first, in units of the commonest interval: calendar months if that is one."""
-    if len(instants) < 2:
-        return np.zeros(len(instants))
-    intervals = np.diff(np.sort(instants))
-    usual = np.quantile(intervals, 0.25, method="lower")
-    if usual >= 28 * DAY and not (intervals % DAY).any() and (intervals % usual).any():
-        return _steps(instants.astype("M8[s]").astype("M8[M]").astype(float))
-    return (instants - instants.min()) / usual
+def _span(seconds: np.ndarray) -> int:
+    """About how many of their usual intervals the times cover."""
+    intervals = np.diff(np.unique(seconds))
+    return round((intervals / np.median(intervals)).round().sum()) if len(intervals) else 0

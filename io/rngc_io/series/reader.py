@@ -1,4 +1,4 @@
-"""A CSV or Parquet file as evenly spaced series."""
+"""A CSV or Parquet file as a table of series."""
 
 import gzip
 import io
@@ -13,7 +13,7 @@ from rngc_io.errors import InputError
 from rngc_io.flights.containers import GZIP, is_parquet, opened
 from rngc_io.flights.discover import discover
 from rngc_io.flights.values import numbers
-from rngc_io.series.axis import MOST_CELLS, find_time_column, on_axis
+from rngc_io.series.axis import MOST_CELLS, find_time_column, time_index
 from rngc_io.series.text import read_cells
 
 EmptyRows = Literal["gap", "skip"]
@@ -23,7 +23,7 @@ MOST_BYTES = 2**28
 def read_series(
     url: str, time: str | None = None, empty_rows: EmptyRows | None = None, encoding: str = "utf-8"
 ) -> pd.DataFrame:
-    """A column of numbers for each series and a row for each step, with NaN for a gap."""
+    """A column of numbers for each series, with NaN for a gap and any time as the index."""
     file, *others = discover([url])
     if others:
         raise InputError(f"{url} holds {len(others) + 1} files. Name one.")
@@ -43,7 +43,7 @@ def read_series(
         empty = blank.all(axis=1)
         if (time := find_time_column(table, time)) is not None:
             table = table[~empty]
-            return on_axis(_numeric(table.drop(columns=time)), table[time])
+            return _numeric(table.drop(columns=time)).set_axis(time_index(table[time]))
         return _numeric(table[_steps(table.index, empty, empty_rows)])
 
 

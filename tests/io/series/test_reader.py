@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rngc.time_axis import on_steps
 from rngc_io.errors import InputError
 from rngc_io.series.reader import read_series
 
@@ -13,7 +14,7 @@ VALUES = [[1.5, 2], [np.nan, -3.25], [np.nan, np.nan], [7, 8]]
 
 def read(tmp_path, content, name="series.csv", **options):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_series(str(tmp_path / name), **options)
+    return on_steps(read_series(str(tmp_path / name), **options))
 
 
 @pytest.mark.parametrize(
@@ -79,10 +80,7 @@ def test_the_user_says_what_an_empty_row_is(tmp_path):
         (CLEAN + "2024-01-05,1", "line 5 has 2 fields"),
         (CLEAN.replace("7", "soon"), "line 4 has 'soon' in the column a"),
         (CLEAN.replace("1.5", "soon"), "line 2 has 'soon' in the column a"),
-        (CLEAN.replace("-04", "-02"), "line 4 repeats"),
         (CLEAN.replace("-04", "-44"), "line 4 has the time"),
-        (CLEAN.replace("-04", "-04 07:00"), "between two steps"),
-        (CLEAN.replace("2024-01-04", "2084-01-04"), "mistyped"),
         (CLEAN.encode("utf-16"), "--encoding"),
     ],
 )
