@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError, RunError
-from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, SCHEMAS
+from rngc_io.output.schemas import FORMAT_1_TABLES, FORMAT_VERSION, RESULT_TABLES, SCHEMAS, conform
 from rngc_io.storage import Url, absolute, files_under, locate, reaching
 
 Run = dict[str, Any]  # a row of `runs`
@@ -49,6 +49,11 @@ def months(out: Url) -> list[str]:
     return list(runs(out))
 
 
+def computed_with(run: Run, table: str) -> bool:
+    """Whether the month of this `runs` row has `table`. If not, `rngc run --force` adds it."""
+    return table == "runs" or table in (run["tables"] or FORMAT_1_TABLES)
+
+
 def damaged(out: Url, published: Mapping[str, Run]) -> set[str]:
     """The published months that have lost a table's file."""
     fs, root = locate(out)
@@ -58,12 +63,16 @@ def damaged(out: Url, published: Mapping[str, Run]) -> set[str]:
         month
         for month, run in published.items()
         for table in RESULT_TABLES
-        if table_path(root, table, month, run["run_id"]) not in present[table]
+        if computed_with(run, table)
+        and table_path(root, table, month, run["run_id"]) not in present[table]
     }
 
 
 def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.Table:
-    """The published rows of `table` with a `month` column: of `months`, or of every month."""
+    """The published rows of `table` with a `month` column: of `months`, or of every month.
+
+    A month of an earlier format has nulls in the newer columns, and no rows in the newer tables.
+    """
     fs, root = locate(out)
     published = runs(out)
     schema = SCHEMAS[table].append(pa.field("month", pa.string()))
@@ -72,19 +81,21 @@ def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.
         if month not in published:
             known = f"It has {', '.join(published)}." if published else "It has no months."
             raise InputError(f"{absolute(out)} has no published month {month}. {known}")
+        if not computed_with(published[month], table):
+            continue
         path = table_path(root, table, month, published[month]["run_id"])
         with reaching(out):
             try:
-                rows = _parse(fs.cat_file(path), path)
+                rows = conform(parse(fs.cat_file(path), path), table)
             except FileNotFoundError:
                 raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
         parts.append(rows.append_column("month", pa.repeat(month, len(rows))))
-    return pa.concat_tables(parts, promote_options="default")
+    return pa.concat_tables(parts)
 
 
 def parse_run(content: bytes, path: str) -> Run:
     """The row of a file of `runs`, if this version can read its format."""
-    rows = _parse(content, path).to_pylist()
+    rows = parse(content, path).to_pylist()
     if not rows or "format_version" not in rows[0]:
         raise InputError(f"{path} was not written by rngc. Name another output folder.")
     if (found := rows[0]["format_version"]) > FORMAT_VERSION:
@@ -92,10 +103,11 @@ def parse_run(content: bytes, path: str) -> Run:
             f"{path} has format {found}, newer than format {FORMAT_VERSION} of this rngc. "
             "Upgrade rngc, or name another output folder."
         )
-    return rows[0]
+    return dict.fromkeys(SCHEMAS["runs"].names) | rows[0]
 
 
-def _parse(content: bytes, path: str) -> pa.Table:
+def parse(content: bytes, path: str) -> pa.Table:
+    """The rows of a table's file, as they are stored."""
     try:
         return pq.ParquetFile(pa.BufferReader(content)).read()
     except (pa.ArrowInvalid, OSError) as error:

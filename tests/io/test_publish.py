@@ -81,7 +81,7 @@ def test_a_kill_before_any_step_loses_nothing_and_doubles_nothing(place):
             publish.recover(out, lease)
         ends.append(tables.runs(out)[MONTH]["run_id"])
         assert sorted(snapshot(out).values()) == sorted({"old": old, "new": new}[ends[-1]].values())
-    assert ends == (["old"] * 5 + ["new"] * 10)[::stride]
+    assert ends == (["old"] * len(SCHEMAS) + ["new"] * 2 * len(SCHEMAS))[::stride]
 
 
 def test_recovery_completes_a_move_that_s3_left_in_both_places(s3):
@@ -96,7 +96,7 @@ def test_recovery_completes_a_move_that_s3_left_in_both_places(s3):
 
 def test_a_newer_format_is_refused(tmp_path):
     put(tmp_path, MONTH, "future", format_version=FORMAT_VERSION + 1)
-    with pytest.raises(InputError, match=r"format 2, newer than format 1.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 3, newer than format 2.*Upgrade"):
         tables.read_table(tmp_path, "edges")
 
 
@@ -118,7 +118,7 @@ def test_checkpoints_keep_any_stratum_apart_and_only_under_their_key(place):
     assert snapshot(place) == {}
 
 
-# Format 1. Changing a name or a type here breaks users' queries, and needs a new format version.
+# The released columns. Changing a name, a type or their order breaks users' queries.
 STORED = {
     "edges": "run_id:s stratum:s source:s target:s lag:i lags:[i] weight:f p_value:f flights:i "
     "effect:f carried_minutes:f",
@@ -150,12 +150,12 @@ TYPES = {
 
 @pytest.mark.parametrize("rows", [0, 1])
 def test_the_stored_schemas_are_pinned_even_for_empty_tables_and_null_columns(rows):
-    assert FORMAT_VERSION == 1
     stored = {name: pq.read_schema(pa.BufferReader(f)) for name, f in files("id", rows).items()}
-    assert stored == {
-        name: pa.schema((c.split(":")[0], TYPES[c.split(":")[1]]) for c in columns.split())
-        for name, columns in STORED.items()
-    }
+    assert stored == SCHEMAS
+    for name, columns in STORED.items():
+        released = [(c.split(":")[0], TYPES[c.split(":")[1]]) for c in columns.split()]
+        kept = [(field.name, field.type) for field in stored[name]]
+        assert [column for column in kept if column in released] == released
 
 
 def test_the_manual_describes_every_column_as_its_schema_does():

@@ -1,6 +1,6 @@
 """Putting a month into the tables so that readers and kills do no harm.
 
-All five files are first staged outside the tables, `runs` last. From then on the month only moves
+All of its files are first staged outside the tables, `runs` last. From then on the month only moves
 forward: if this process dies, the next writer finishes the swap from the staged files.
 """
 
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.lock import Lease
-from rngc_io.output.schemas import RESULT_TABLES, SCHEMAS
+from rngc_io.output.schemas import RESULT_TABLES, SCHEMAS, conform
 from rngc_io.storage import Url, files_under, locate, move, reaching, remove_folder, write
 from rngc_io.tables import parse_run, table_path
 
@@ -28,21 +28,30 @@ def new_run_id() -> str:
 
 
 def encode(tables: Mapping[str, pa.Table], run_id: str) -> dict[str, bytes]:
-    """The five Parquet files of a month, each with exactly its declared schema."""
-    files = {}
-    for name, schema in SCHEMAS.items():
-        rows = tables[name].append_column("run_id", pa.repeat(run_id, len(tables[name])))
-        sink = pa.BufferOutputStream()
-        pq.write_table(rows.select(schema.names).cast(schema), sink)
-        files[name] = sink.getvalue().to_pybytes()
-    return files
+    """The Parquet files of a newly computed month. Its row of `runs` names the other tables."""
+    computed = pa.array([[name for name in RESULT_TABLES if name in tables]])
+    tables = {**tables, "runs": with_column(tables["runs"], "tables", computed)}
+    return {name: to_parquet(rows, name, run_id) for name, rows in tables.items()}
+
+
+def to_parquet(rows: pa.Table, table: str, run_id: str) -> bytes:
+    """One file of a month, with exactly the declared schema of its table."""
+    rows = with_column(rows, "run_id", pa.repeat(run_id, len(rows)))
+    sink = pa.BufferOutputStream()
+    pq.write_table(conform(rows, table), sink)
+    return sink.getvalue().to_pybytes()
+
+
+def with_column(rows: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    """The rows with this column added or replaced."""
+    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | {name: values})
 
 
 def publish(out: Url, month: str, run_id: str, files: Mapping[str, bytes], lease: Lease) -> None:
     """Make `files` the month's only files, in place of any that it had."""
     fs, root = locate(out)
     with reaching(out):
-        for table in SCHEMAS:
+        for table in filter(files.__contains__, SCHEMAS):
             lease.check()
             write(fs, f"{root}/{STAGING}/{month}/{run_id}/{table}", files[table])
         _swap(fs, root, month, run_id, lease)

@@ -1,8 +1,9 @@
-"""The five output tables. Each column is declared and documented here and nowhere else."""
+"""The output tables. Each column is declared and documented here and nowhere else."""
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FORMAT_1_TABLES = ("edges", "airports", "metrics", "delays")  # besides `runs`
 ALL = "all"  # the stratum of the whole system
 
 TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
@@ -20,7 +21,7 @@ def _with_baseline(name: str, meaning: str) -> list[pa.Field]:
     ]
 
 
-_RUN_ID = _column("run_id", TEXT, "", "The run that published the month; equal in all five tables.")
+_RUN_ID = _column("run_id", TEXT, "", "The run that published the month; equal in all tables.")
 _STRATUM = _column("stratum", TEXT, "", "`all` for the whole system, or an airline's code.")
 _AIRPORT = _column("airport", TEXT, "", "The airport's code.")
 _DELAY_MINUTES = _column(
@@ -85,6 +86,7 @@ METRICS = pa.schema([
     *_with_baseline("clustering", "Mean clustering coefficient."),
     *_with_baseline("modularity", "Modularity of the communities."),
     *_with_baseline("efficiency", "Mean inverse length of the shortest paths."),
+    _column("phantom_rate", NUMBER, "", "The share of phantom routes that became links."),
 ])
 
 DELAYS = pa.schema([
@@ -111,6 +113,8 @@ RUNS = pa.schema([
     _column("days", COUNT, "days", "Days of the month with flights."),
     _column("complete", FLAG, "", "Whether every day of the month has flights."),
     _column("seconds", NUMBER, "seconds", "Wall time spent on the month."),
+    _column("arrivals", COUNT, "flights", "Flights whose arrival delay is known."),
+    _column("tables", pa.list_(TEXT), "", "The tables computed for the month; null from format 1."),
 ])
 # fmt: on
 
@@ -122,3 +126,13 @@ RESULT_TABLES = tuple(name for name in SCHEMAS if name != "runs")
 def result_schema(table: str) -> pa.Schema:
     """A table's columns before publishing, which adds `run_id`."""
     return SCHEMAS[table].remove(0)
+
+
+def conform(rows: pa.Table, table: str) -> pa.Table:
+    """The rows in exactly the schema of `table`, with nulls in the columns that they lack."""
+    schema = SCHEMAS[table]
+    columns = [
+        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)

@@ -57,6 +57,7 @@ def run(
 ) -> None:
     """Find the delay networks of each new or changed month."""
     from rngc_configs.settings import load_settings
+    from rngc_io.output.schemas import SCHEMAS
     from rngc_io.storage import absolute
     from rngc_jobs.pipeline.run import run
 
@@ -83,7 +84,7 @@ def run(
     if unchanged := states.count("unchanged"):
         nothing = "" if "published" in states else "Nothing to do: "
         say(f"{nothing}{unchanged} {'month is' if unchanged == 1 else 'months are'} up to date.")
-    say(f"The tables are in {absolute(out)}: edges, airports, metrics, delays and runs.")
+    say(f"The tables are in {absolute(out)}: {', '.join(SCHEMAS)}.")
 
 
 def show(outcome: "Outcome") -> None:

@@ -65,6 +65,7 @@ def reduce_stratum(
         "delay_minutes": airports["delay_minutes"].sum(),
         "control_links": sum(len(result.control_sources) for result in results),
         "control_targets": sum(bool(result.control_sources) for result in results),
+        "phantom_rate": None,
         **_exponents(stratum, rng("surrogates")),
         **shape.metrics,
     }

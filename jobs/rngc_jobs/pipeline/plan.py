@@ -65,6 +65,8 @@ def staleness(published: Run, settings: Mapping[str, Any]) -> tuple[str, ...]:
     reasons = _other_settings(published, settings)
     if published["version"] != VERSION:
         reasons.append(f"published by rngc {published['version']}, not {VERSION}")
+    elif published["tables"] is None:
+        reasons.append("published by an earlier rngc, in format 1")
     return tuple(reasons)
 
 

@@ -13,7 +13,7 @@ from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile, discover
 from rngc_io.lock import Lease, lock
 from rngc_io.months import parse_months, window_of
-from rngc_io.output import publish
+from rngc_io.output import migrate, publish
 from rngc_io.output.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_io.redaction import redact
 from rngc_io.storage import Url, absolute
@@ -117,6 +117,7 @@ class _Run:
             self.graph.drive(self._jobs(todo), needed, THREADS_PER_MONTH)
         # Input that is bad throughout leaves the output as it was.
         if not all(isinstance(o.error, InputError) or o.state == "skipped" for o in self.outcomes):
+            self._migrate()
             self._remember()
         return sorted(self.outcomes, key=lambda outcome: outcome.month)
 
@@ -199,6 +200,7 @@ class _Run:
         finally:
             flights.clear()
             self.progress.finish(month)
+        self._migrate()
         publish.publish(self.out, month, run_id, contents, self.lease)
         checkpoints.discard(self.out, month)
         self._conclude(Outcome(month, "published", decision.reason, survey, headline))
@@ -253,6 +255,11 @@ class _Run:
             self.ledger.failed[outcome.month] = outcome.reason
         self.outcomes.append(outcome)
         self.on_outcome(outcome)
+
+    def _migrate(self) -> None:
+        if migrate.outdated(self.published):
+            migrate.migrate(self.out, self.lease)
+            self.published = tables.runs(self.out)
 
     def _remember(self) -> None:
         if self.ledger != self.stored:

@@ -22,7 +22,7 @@ from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
 from rngc_io.months import days_in
 from rngc_io.output import publish
-from rngc_io.output.schemas import RESULT_TABLES, result_schema
+from rngc_io.output.schemas import result_schema
 from rngc_jobs.model import month as model
 from rngc_jobs.model import reduce as reduction
 from rngc_jobs.model import targets
@@ -103,9 +103,9 @@ def reduce(search: Search, name: str, found: Sequence[model.Found]) -> bytes:
 def encode(
     strata: Sequence[bytes], run: dict[str, Any], run_id: str
 ) -> tuple[dict[str, bytes], Headline]:
-    """A month's five files, from its strata with `all` first."""
+    """A month's files, from its strata with `all` first."""
     parts = [checkpoints.unpack(stratum) for stratum in strata]
-    tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
+    tables = {name: pa.concat_tables(part[name] for part in parts) for name in parts[0]}
     tables["runs"] = pa.Table.from_pylist([run], result_schema("runs"))
     return publish.encode(tables, run_id), _headline(parts[0], tables["metrics"])
 

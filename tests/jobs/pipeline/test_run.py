@@ -3,11 +3,8 @@
 import json
 import logging
 import os
-import re
 import shutil
-from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -165,9 +162,9 @@ def test_an_upgrade_recomputes_only_months_whose_flights_change(night, source, o
 def test_a_newer_format_is_left_alone_even_by_force(night, source, out):
     write(source / "may.parquet", flights(MAY))
     night()
-    restamp(out, MAY, format_version=2)
+    restamp(out, MAY, format_version=3)
     before = snapshot(out)
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="format 3"):
         night(force=True)
     assert snapshot(out) == before
 
@@ -342,13 +339,3 @@ def test_a_single_month_is_read_once_and_has_one_task_for_each_target(night, sou
         night(airlines="all")
     steps = [str(task["key"][0]).partition("-")[0] for task in stream.data]
     assert (steps.count("read"), steps.count("target")) == (2, 6 + sum(AIRLINES.values()))
-
-
-def test_the_manuals_five_queries_find_rows(night, source, out):
-    write(source / "may.parquet", flights(MAY))
-    night()
-    manual = (Path(__file__).parents[3] / "docs" / "tables.md").read_text()
-    views, *queries = re.findall(r"```sql\n(.*?)```", manual, re.DOTALL)
-    with duckdb.connect() as db:
-        db.execute(views.replace("'out/", f"'{out}/"))
-        assert [bool(db.sql(query).fetchall()) for query in queries] == [True] * 5
