@@ -22,6 +22,12 @@ ENOUGH_SECONDS = 0.5
 def rngc_cmi(data: Data) -> Work:
     import rngc
 
+    return lambda: rngc.cmi(data["x"], data["y"], data["z"], K, scale=False)
+
+
+def rngc_cmi_scaled(data: Data) -> Work:
+    import rngc
+
     return lambda: rngc.cmi(data["x"], data["y"], data["z"], K)
 
 

@@ -13,18 +13,18 @@ import numpy as np
 
 import rngc
 from benchmarks.contestants import K, best_seconds
-from rngc.estimators.lanes import BLOCK_BYTES, bitonic_merge, insert, ladder, load, splat, store
+from rngc.estimators.lanes import BLOCK_BYTES, bitonic_merge, insert, load, repeat, splat, store
 
-RUNGS = (0,) * K
+SLOTS = (0,) * K
 WIDTH = BLOCK_BYTES // 4
-LADDER_OPERATIONS = 10 + 4 + 2 * len(bitonic_merge(K))  # for four entries
+INSERT_OPERATIONS = 10 + 4 + 2 * len(bitonic_merge(K))  # for four entries
 # For each entry of a list: a distance takes 2, the larger of two 1, and a tally 2.
-JOINT_OPERATIONS, CONDITION_OPERATIONS = 3 + LADDER_OPERATIONS / 4 + 2, 3 + 2 + 2
+JOINT_OPERATIONS, CONDITION_OPERATIONS = 3 + INSERT_OPERATIONS / 4 + 2, 3 + 2 + 2
 
 
 @numba.njit
-def _climb(values: np.ndarray, repeats: int) -> None:
-    smallest = ladder(RUNGS, splat(np.float32(9)))
+def _insert_all(values: np.ndarray, repeats: int) -> None:
+    smallest = repeat(splat(np.float32(9)), SLOTS)
     for _ in range(repeats):
         for at in range(0, len(values), 4 * WIDTH):
             pair = load(values, at), load(values, at + WIDTH)
@@ -46,10 +46,12 @@ def compare(n: int = 744, candidates: int = 1800) -> Iterator[str]:
     rng = np.random.default_rng(0)
     x, y, z = rng.random((n, candidates)), rng.random(n), rng.random((n, 3))
     values = rng.random(64 * WIDTH, np.float32)
-    operation = best_seconds(lambda: _climb(values, 200_000)) / (16 * 200_000 * LADDER_OPERATIONS)
+    operation = best_seconds(lambda: _insert_all(values, 200_000)) / (
+        16 * 200_000 * INSERT_OPERATIONS
+    )
     joint, condition = entries(x, y, z)
     least = n / WIDTH * (joint * JOINT_OPERATIONS + condition * CONDITION_OPERATIONS) * operation
-    taken = best_seconds(lambda: rngc.cmi(x, y, z)) / candidates
+    taken = best_seconds(lambda: rngc.cmi(x, y, z, scale=False)) / candidates
     yield f"A block scans {joint:.0f} and {condition:.0f} neighbours of a point."
     yield f"One operation on a block takes {operation * 1e9:.2f} ns."
     yield f"A candidate takes {taken * 1e6:.1f} µs, {taken / least:.1f} times the limit."

@@ -93,8 +93,9 @@ def batch(arena: Arena) -> Iterator[Row]:
         builds[", AVX2 only"] = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
     _lay_out_uniform(arena, 744, CANDIDATES)
     peers = {name: arena.time(name) for name in ESTIMATORS}
-    for label, environment in builds.items():
-        ours = min(arena.time("rngc_cmi", environment) for _ in range(ROUNDS))
+    runs = [("rngc_cmi", f", `scale=False`{label}", build) for label, build in builds.items()]
+    for contestant, label, environment in [*runs, ("rngc_cmi_scaled", "", {})]:
+        ours = min(arena.time(contestant, environment) for _ in range(ROUNDS))
         ours = replace(ours, seconds=ours.seconds / CANDIDATES)
         for name in dict.fromkeys([min(peers, key=peers.__getitem__), "pycit"]):
             yield f"`rngc.cmi`, each of {CANDIDATES:,}{label}", ours, name, peers[name]

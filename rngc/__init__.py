@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rngc.estimators.ksg import cmi
+    from rngc.estimators.information import cmi
     from rngc.network import Network, infer
 
 __all__ = ["Network", "cmi", "infer"]
-_HOMES = {"Network": "network", "cmi": "estimators.ksg", "infer": "network"}
+_HOMES = {"Network": "network", "cmi": "estimators.information", "infer": "network"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,28 +12,40 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import uint32, uintp
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rngc.estimators.lanes import (
     BLOCK_BYTES,
     below,
     distance,
     insert,
-    ladder,
     larger,
     load,
+    lowest_bit,
+    repeat,
     splat,
     store,
     tally,
 )
-from rngc.jit import inlined, kernel, subroutine
+from rngc.jit import inlined, subroutine
 
-STRIDE = 8  # the most neighbours that are scanned between two tests of whether to stop
+STRIDE = 8  # Neighbours scanned between two tests of whether to stop, as a test costs about one.
 GROUP = BLOCK_BYTES // 4  # points whose distances are taken at once
-BUCKETS = 32
-CHUNK = 32
-TINY = 1e-30
+BUCKETS = 32  # About three neighbours share a bucket in a list of the usual length.
+CHUNK = 64  # The lists of this many points stay in the cache while the blocks pass.
+TINY = 1e-30  # keeps a radius above zero, so that doubling it makes it grow
+FIRST_RADIUS = 1.25  # times the running mean of ε, which spares most points a second listing
+SPARE_RADIUS = 1.2  # times the ε that a block needs, so that its list serves later blocks too
 JOINT, CONDITION = 0, 1  # a point's two lists: in (Y, Z), and in Z
+N_Z, N_XZ, N_YZ = range(3)
+
+
+class Sample(NamedTuple):
+    """The points, sorted by the first row of `space`."""
+
+    blocks: np.ndarray  # the candidates, by block, point and lane
+    sorted_candidates: np.ndarray  # a row for each; needed only where there are no conditions
+    space: np.ndarray  # a row for each condition and then Y, padded with a GROUP of infinities
+    far: Any  # a value of the lanes' type that exceeds every distance
 
 
 class Lists(NamedTuple):
@@ -45,27 +57,53 @@ class Lists(NamedTuple):
     radii: np.ndarray  # a list holds all that are nearer
 
 
+class Workspace(NamedTuple):
+    """The memory that the kernel works in, since it allocates none."""
+
+    lists: Lists
+    distances: np.ndarray  # from one point to each of the others
+    members: np.ndarray  # the points within its radius
+    bucket_starts: np.ndarray
+    lanes: np.ndarray  # one vector, where its lanes are to be read one by one
+    bounds: np.ndarray  # the two ends of each lane's bisection
+    counts: np.ndarray  # n_z, n_xz and n_yz of each lane
+
+
+def workspace(blocks: np.ndarray) -> Workspace:
+    """For these blocks. A single block needs the lists of only one point at a time."""
+    count, n, width = blocks.shape
+    shape, lane = (2 * (min(CHUNK, n) if count > 1 else 1), n + STRIDE), blocks.dtype
+    lists = Lists(
+        offsets=np.empty(shape, np.uint32),
+        distances=np.empty(shape, lane),
+        floors=np.empty(shape, lane),
+        radii=np.empty(shape[0], lane),
+    )
+    return Workspace(
+        lists,
+        distances=np.empty(n + GROUP, np.float32),
+        members=np.empty(n + 1, np.uint32),
+        bucket_starts=np.empty(BUCKETS + 2, np.uint32),
+        lanes=np.empty(width, lane),
+        bounds=np.empty((2, width), np.uint32),  # With 16 bits, bisecting compiles to branches.
+        counts=np.zeros((3, width), f"u{lane.itemsize}"),
+    )
+
+
 @subroutine
 def _list_neighbours(
-    space: np.ndarray,
-    point: int,
-    radius: float,
-    width: int,
-    far: Any,
-    lists: Lists,
-    row: int,
-    gaps: np.ndarray,
-    work: np.ndarray,
+    space: np.ndarray, point: int, radius: float, far: Any, work: Workspace, row: int
 ) -> None:
     """List the points within `radius` of `point` in the rows of `space`, roughly nearest first.
     `space` is sorted by its first row, so they lie in one window."""
+    lists, gaps, width = work.lists, work.distances, len(work.lanes)
     offsets, distances, floors = lists.offsets[row], lists.distances[row], lists.floors[row]
     lists.radii[row] = min(max(radius, TINY), far)
     reach = np.float32(lists.radii[row])
     n, low = space.shape[1] - GROUP, point
     while low > 0 and space[0, point] - space[0, low] < reach:
         low = max(low - 1 - n // 64, 0)
-    starts, members, count = work[: BUCKETS + 2], work[BUCKETS + 2 :], uintp(0)
+    starts, members, count = work.bucket_starts, work.members, uintp(0)
     for first in range(low, n, GROUP):
         if space[0, uintp(first)] - space[0, point] >= reach:
             break
@@ -76,7 +114,7 @@ def _list_neighbours(
         store(gaps, first, gap)
         hits = below(gap, splat(reach))
         while hits:
-            members[count] = member = first + trailing_zeros(hits)  # type: ignore[call-arg]
+            members[count] = member = first + lowest_bit(hits)
             count += uintp(member != point)
             hits &= hits - 1
 
@@ -117,7 +155,7 @@ def _apart(blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, e
 def _kth_distance(
     blocks: np.ndarray, base: int, centre: Any, lists: Lists, row: int, nearest: Any
 ) -> tuple[Any, int]:
-    """ε of each lane, from an empty ladder, and how many entries of the list it took."""
+    """ε of each lane, and how many entries it took. `nearest` starts as k times `far`."""
     end = 0
     while below(splat(lists.floors[row, uintp(end)]), nearest[-1]):
         four = (
@@ -145,17 +183,11 @@ def _count_in_conditions(
 
 
 @subroutine
-def _count_in_margin(
-    ordered: np.ndarray,
-    centres: np.ndarray,
-    epsilon: np.ndarray,
-    counts: np.ndarray,
-    work: np.ndarray,
-) -> None:
+def _count_in_margin(ordered: np.ndarray, centres: np.ndarray, work: Workspace) -> None:
     """With no conditions, n_z is everyone, and n_x comes from bisecting each sorted candidate.
-    The lanes take their steps in turn, so that none waits for its loads."""
+    ε is in `work.lanes`. The lanes take their steps in turn, so that none waits for its loads."""
     lanes, n = ordered.shape
-    under, upto = work, work[lanes:]  # In 16 bits, the steps below would compile to branches.
+    epsilon, under, upto = work.lanes, work.bounds[0], work.bounds[1]
     for lane in range(lanes):
         under[lane] = upto[lane] = 0
     size = n + 1
@@ -168,44 +200,42 @@ def _count_in_margin(
             upto[lane] += half * (ordered[lane, upto[lane] + back] - centre < reach)
         size -= half
     for lane in range(lanes):
-        counts[0, lane] = n - 1
-        counts[1, lane] = upto[lane] - under[lane] - 1 if epsilon[lane] > 0 else 0
+        work.counts[N_Z, lane] = n - 1
+        work.counts[N_XZ, lane] = upto[lane] - under[lane] - 1 if epsilon[lane] > 0 else 0
 
 
 @inlined
-def _widest(lanes: Any, room: np.ndarray) -> float:
-    store(room, 0, lanes)
-    widest = room[0]
-    for lane in range(len(room)):
-        widest = room[lane] if room[lane] > widest else widest
+def _count_in_joint(lists: Lists, row: int, entries: int, epsilon: Any, zero: Any) -> Any:
+    """n_yz of each lane, from the entries that finding ε took."""
+    n_yz = zero
+    for start in range(0, entries, STRIDE):
+        for step in range(STRIDE):
+            n_yz = tally(n_yz, splat(lists.distances[row, uintp(start + step)]), epsilon)
+    return n_yz
+
+
+@inlined
+def _widest(epsilon: Any, lanes: np.ndarray) -> float:
+    store(lanes, 0, epsilon)
+    widest = lanes[0]
+    for lane in range(len(lanes)):
+        widest = lanes[lane] if lanes[lane] > widest else widest
     return float(widest)
 
 
 @subroutine
 def digamma_sums(
-    blocks: np.ndarray,
-    ordered: np.ndarray,
-    space: np.ndarray,
-    rungs: tuple[int, ...],
-    far: Any,
-    digamma: np.ndarray,
-    lists: Lists,
-    gaps: np.ndarray,
-    work: np.ndarray,
-    room: np.ndarray,
-    counts: np.ndarray,
-    totals: np.ndarray,
+    sample: Sample, k: tuple[int, ...], digamma: np.ndarray, work: Workspace, totals: np.ndarray
 ) -> None:
     """Add Σ over points of ψ(n_z + 1) − ψ(n_xz + 1) − ψ(n_yz + 1) to `totals`, by block and lane.
 
-    `blocks` is (block, point, lane). `space` has a row for each condition and then Y, and is
-    sorted by the first and padded with infinity. `len(rungs)` is k, `far` exceeds every distance,
-    and `digamma[n]` is ψ(n + 1). With no conditions, `ordered` holds each candidate sorted. The
-    rest is work space.
+    The length of `k` is the number of neighbours, and `digamma[n]` is ψ(n + 1).
     """
-    n, width = blocks.shape[1:]
+    blocks, sorted_candidates, space, far = sample
+    lists, counts = work.lists, work.counts
+    n, width = blocks.shape[1], BLOCK_BYTES // blocks.itemsize
     chunk, zero = len(lists.radii) // 2, splat(blocks.dtype.type(0))
-    spare = 1.2 if len(blocks) > 1 else 1.0  # so that a list serves the later blocks too
+    spare = SPARE_RADIUS if len(blocks) > 1 else 1.0
     typical = max(abs(space[0, n - 1] - space[0, 0]) / n, TINY)
     for first in range(0, n, chunk):
         for block in range(len(blocks)):
@@ -213,60 +243,35 @@ def digamma_sums(
             for point in range(first, min(first + chunk, n)):
                 joint, marginal = 2 * (point - first) + JOINT, 2 * (point - first) + CONDITION
                 centre = load(blocks, base + point * width)
-                wanted = 0.0
+                radius = 0.0  # Zero keeps the list that an earlier block has made.
                 if block == 0:
-                    wanted = 1.25 * typical + (far < np.inf)  # On a grid, at least one step.
+                    radius = FIRST_RADIUS * typical + (far < np.inf)  # A grid needs one step.
                 while True:
-                    if wanted:
-                        _list_neighbours(space, point, wanted, width, far, lists, joint, gaps, work)
-                    empty = ladder(rungs, splat(far))
-                    epsilon, seen = _kth_distance(blocks, base, centre, lists, joint, empty)
+                    if radius:
+                        _list_neighbours(space, point, radius, far, work, joint)
+                    unfilled = repeat(splat(far), k)
+                    epsilon, seen = _kth_distance(blocks, base, centre, lists, joint, unfilled)
                     if not below(splat(lists.radii[joint]), epsilon):
                         break
-                    widest = _widest(epsilon, room)
-                    wanted = 2.0 * lists.radii[joint] if widest == far else spare * widest
-                if block == 0:
-                    typical += (min(_widest(epsilon, room), 3 * typical) - typical) / 8 + TINY
+                    widest = _widest(epsilon, work.lanes)
+                    radius = 2.0 * lists.radii[joint] if widest == far else spare * widest
+                if block == 0:  # A running mean over about eight points, which no outlier throws.
+                    typical += (min(_widest(epsilon, work.lanes), 3 * typical) - typical) / 8 + TINY
 
-                n_yz = zero
-                for start in range(0, seen, STRIDE):
-                    for step in range(STRIDE):
-                        apart = lists.distances[joint, uintp(start + step)]
-                        n_yz = tally(n_yz, splat(apart), epsilon)
-                store(counts, 2 * width, n_yz)
+                store(counts, N_YZ * width, _count_in_joint(lists, joint, seen, epsilon, zero))
                 if len(space) > 1:
                     if block == 0 or below(splat(lists.radii[marginal]), epsilon):
-                        wanted = spare * _widest(epsilon, room)
-                        _list_neighbours(
-                            space[:-1], point, wanted, width, far, lists, marginal, gaps, work
-                        )
+                        radius = spare * _widest(epsilon, work.lanes)
+                        _list_neighbours(space[:-1], point, radius, far, work, marginal)
                     n_z, n_xz = _count_in_conditions(
                         blocks, base, centre, lists, marginal, epsilon, zero
                     )
-                    store(counts, 0, n_z)
-                    store(counts, width, n_xz)
+                    store(counts, N_Z * width, n_z)
+                    store(counts, N_XZ * width, n_xz)
                 else:
-                    store(room, 0, epsilon)
-                    candidates = ordered[block * width : (block + 1) * width]
-                    _count_in_margin(candidates, blocks[block, point], room, counts, work)
+                    store(work.lanes, 0, epsilon)
+                    candidates = sorted_candidates[block * width : (block + 1) * width]
+                    _count_in_margin(candidates, blocks[block, point], work)
                 for lane in range(width):
-                    z, xz, yz = counts[0, lane], counts[1, lane], counts[2, lane]
+                    z, xz, yz = counts[N_Z, lane], counts[N_XZ, lane], counts[N_YZ, lane]
                     totals[block, lane] += digamma[z] - digamma[xz] - digamma[yz]
-
-
-@kernel
-def pack(
-    candidates: np.ndarray, order: np.ndarray, centres: np.ndarray, blocks: np.ndarray
-) -> None:
-    """Lay the centred columns of `candidates` out as blocks, with rows in the given order.
-    Spare lanes repeat the last candidate, so that they prolong no scan."""
-    width, last = blocks.shape[2], len(centres) - 1
-    for point in range(len(order)):
-        row = candidates[order[point]]
-        for block in range(len(blocks) - 1):
-            for lane in range(width):
-                column = uintp(block * width + lane)
-                blocks[block, point, lane] = row[column] - centres[column]
-        for lane in range(width):
-            column = min((len(blocks) - 1) * width + lane, last)
-            blocks[-1, point, lane] = row[column] - centres[column]

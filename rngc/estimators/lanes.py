@@ -3,15 +3,12 @@
 These are LLVM vector types, which the compiler maps to whatever the processor has. Lanes hold
 float32 or int16. Distances are never negative, so their bits order as integers do, and integer
 comparisons run on more ports than floating ones.
-
-They are inlined into `ksg_kernel`, whose cache does not watch this file: touch that one too.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 from numba.extending import models, register_model
 
 BLOCK_BYTES = 64
@@ -124,22 +121,32 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def ladder(_: Any, rungs: Any, start: Any) -> Any:
-    """One copy of `start` for each item of the tuple `rungs`. Its length is known when
-    compiling, which keeps the ladder in registers."""
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set: the first lane that `below` found."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.pack_array(builder, [args[1]] * len(rungs))
+        return builder.cttz(args[0], ir.IntType(1)(1))
 
-    return types.UniTuple(start, len(rungs))(rungs, start), emit
+    return bits(bits), emit
+
+
+@intrinsic
+def repeat(_: Any, lanes: Any, slots: Any) -> Any:
+    """One copy of `lanes` for each item of the tuple `slots`. A tuple's length is known when
+    compiling, which keeps the copies in registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_tuple(builder, signature.return_type, [args[0]] * len(slots))
+
+    return types.UniTuple(lanes, len(slots))(lanes, slots), emit
 
 
 @intrinsic
 def insert(_: Any, smallest: Any, four: Any) -> Any:
-    """The ladder of the smallest distances, in order, once it has seen four more. No branch.
+    """The smallest distances, in rising order, once four more have been seen. It has no branch.
 
-    The four are sorted and laid backwards against the ladder's top. The lesser of each pair
-    stays, which leaves a sequence that rises and then falls, and a bitonic merge sorts that.
+    The four are sorted and paired, last to first, with the largest so far. The lesser of each
+    pair stays, which leaves a sequence that rises and then falls, and a bitonic merge sorts that.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -148,12 +155,12 @@ def insert(_: Any, smallest: Any, four: Any) -> Any:
                 pair = values[low], values[high]
                 values[low], values[high] = _pick(builder, "<", *pair), _pick(builder, ">", *pair)
 
-        rungs, new = (cgutils.unpack_tuple(builder, arg) for arg in args)
+        kept, new = ([builder.extract_value(arg, i) for i in range(arg.type.count)] for arg in args)
         order(new, [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)])
-        for place, value in enumerate(new[: len(rungs)], 1):
-            rungs[-place] = _pick(builder, "<", rungs[-place], value)
-        order(rungs, bitonic_merge(len(rungs)))
-        return cgutils.pack_array(builder, rungs)
+        for place, value in enumerate(new[: len(kept)], 1):
+            kept[-place] = _pick(builder, "<", kept[-place], value)
+        order(kept, bitonic_merge(len(kept)))
+        return context.make_tuple(builder, smallest, kept)
 
     return smallest(smallest, four), emit
 
