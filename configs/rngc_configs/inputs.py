@@ -8,6 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 
 LOCAL = "local"
 
+# Lakes and outputs store these settings, to notice a change. So a setting that was added later is
+# left out of dumps (`exclude_if`) until it is used.
+
 Meaning = Literal[
     "airline",
     "flight_number",
@@ -57,6 +60,7 @@ class ExtraAirport(BaseModel):
     code: Code | None = Field(default=None, description="The code to use in place of the file's.")
     time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
     name: str | None = None
+    city: str | None = Field(default=None, exclude_if=lambda city: city is None)
     latitude: float | None = Field(default=None, ge=-90, le=90)
     longitude: float | None = Field(default=None, ge=-180, le=180)
 
@@ -69,6 +73,11 @@ class InputSettings(BaseModel):
     columns: dict[Meaning, str] = Field(default={}, description="The file's name for each column.")
     time_zone: str | None = Field(
         default=None, description='Of times with no offset: a zone, or "local" to each airport.'
+    )
+    ignore_offsets: bool = Field(
+        default=False,
+        exclude_if=lambda ignored: not ignored,
+        description="Whether offsets such as +00:00 are false, so that time_zone holds.",
     )
     date_order: DateOrder | None = Field(default=None, description="Of dates such as 03/04/2022.")
     encoding: str = Field(default="utf-8", description="Of text files.")

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rngc_configs.inputs import InputSettings
-from rngc_io.flights.arrays import strings
 
 
 @dataclass(frozen=True)
@@ -22,12 +21,16 @@ class Airport:
     latitude: float | None = None
     longitude: float | None = None
     time_zone: str | None = None
+    city: str | None = None
 
 
 CLOSED = {
-    "ISN": Airport("ISN", "Sloulin Field International Airport", 48.18, -103.64, "America/Chicago"),
-    "PFN": Airport("PFN", "Panama City-Bay County Airport", 30.21, -85.68, "America/Chicago"),
-    "SXF": Airport("SXF", "Berlin Schönefeld Airport", 52.38, 13.52, "Europe/Berlin"),
+    airport.code: airport
+    for airport in (
+        Airport("ISN", "Sloulin Field International Airport", 48.18, -103.64, "America/Chicago", "Williston"),
+        Airport("PFN", "Panama City-Bay County Airport", 30.21, -85.68, "America/Chicago", "Panama City"),
+        Airport("SXF", "Berlin Schönefeld Airport", 52.38, 13.52, "Europe/Berlin", "Berlin"),
+    )
 }
 # Codes in flight files that the list no longer has, or not yet, with the one it has in their place.
 OTHER_CODES = {
@@ -68,10 +71,10 @@ def describe(codes: Iterable[str], settings: InputSettings) -> dict[str, Airport
 
 
 def _listed(codes: set[str]) -> dict[str, Airport]:
-    table, wanted = _table(), strings(sorted(codes))
+    table, wanted = _table(), pa.array(sorted(codes), pa.string())
     rows = table.filter(pc.or_(pc.is_in(table["iata"], wanted), pc.is_in(table["icao"], wanted)))
     return {
-        code: Airport(row["iata"] or row["icao"], row["name"], row["lat"], row["lon"], row["tz"])
+        code: Airport(row["iata"] or row["icao"], row["name"], row["lat"], row["lon"], row["tz"], row["city"] or None)
         for row in rows.to_pylist()
         for code in (row["icao"], row["iata"])
         if code
@@ -80,8 +83,8 @@ def _listed(codes: set[str]) -> dict[str, Airport]:
 
 @cache
 def _table() -> pa.Table:
-    """The package's own `load` builds 28,000 dicts, for ten times as long."""
-    types = dict.fromkeys(["icao", "iata", "name", "tz"], pa.string())
+    """The whole list. The package's own `load` takes ten times as long, to build 28,000 dicts."""
+    types = dict.fromkeys(["icao", "iata", "name", "tz", "city"], pa.string())
     types |= dict.fromkeys(["lat", "lon"], pa.float64())
     return pyarrow.csv.read_csv(
         pa.BufferReader((files("airportsdata") / "airports.csv").read_bytes()),

@@ -1,31 +1,34 @@
 """The columns that name things: airlines, flights, aircraft and airports."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rngc_configs.inputs import InputSettings, Meaning
-from rngc_io.airports import describe
+from rngc_io.airports import Airport, describe
 from rngc_io.errors import InputError
-from rngc_io.flights import limits, values
-from rngc_io.flights.arrays import Cells
-from rngc_io.flights.layouts import Layout
+from rngc_io.flights import layouts, limits, values
+from rngc_io.flights.sheet import Sheet
+from rngc_io.text.numbers import NO_VALUE
 
 ENDS: tuple[Meaning, ...] = ("origin", "destination")
 NO_CODE, BAD_CODE, FIRST_CODE = range(3)  # places in every list of codes
+# A few airlines have codes that look like flights, such as OO1 for a code that was used before.
+MOST_AIRLINES_LIKE_FLIGHTS = 50
 
 
 @dataclass(frozen=True)
 class Codes:
-    """Origins and destinations share one list."""
+    """The list of codes in each column. Origins and destinations share one."""
 
     lists: dict[Meaning, Sequence[str]]
     places: dict[Meaning, np.ndarray]  # in its list, of each of a column's distinct values
-    airport_zones: list[str | None]
+    airports: list[Airport]  # one for each code in the list of airports
 
 
-def parse_codes(cells: Mapping[Meaning, Cells], layout: Layout, settings: InputSettings) -> Codes:
+def parse_codes(sheet: Sheet, layout: layouts.Layout, settings: InputSettings) -> Codes:
+    cells = sheet.cells
     for end in ENDS:
         if (count := len(cells[end].values)) > limits.AIRPORTS_IN_FILE:
             raise InputError(
@@ -34,10 +37,9 @@ def parse_codes(cells: Mapping[Meaning, Cells], layout: Layout, settings: InputS
             )
     missing: dict[Meaning, frozenset[str]] = {
         "airline": values.NO_AIRLINE | {layout.no_airline or ""},
-        "flight_number": values.NO_VALUE,
-        "marketing_number": values.NO_VALUE,
-        "cancellation_code": values.NO_VALUE | {"0", "N"},
-        "tail": values.NO_TAIL,
+        "flight_number": NO_VALUE,
+        "marketing_number": NO_VALUE,
+        "cancellation_code": NO_VALUE | {"0", "N"},
         "origin": values.NO_AIRPORT,
         "destination": values.NO_AIRPORT,
     }
@@ -46,6 +48,12 @@ def parse_codes(cells: Mapping[Meaning, Cells], layout: Layout, settings: InputS
         for name, words in missing.items()
         if name in cells
     }
+    if "tail" in cells:
+        read["tail"] = [values.tail(text) for text in cells["tail"].texts()]
+    if "airline" in cells:
+        _check_airlines(set(read["airline"]), sheet.names["airline"])
+    else:
+        read["airline"], read["flight_number"] = _split_numbers(read["flight_number"], sheet)
     airports = describe({code for end in ENDS for code in read[end]}, settings)
     read |= {end: [airports[code].code for code in read[end]] for end in ENDS}
     lists: dict[Meaning, Sequence[str]] = {}
@@ -55,5 +63,30 @@ def parse_codes(cells: Mapping[Meaning, Cells], layout: Layout, settings: InputS
         lists[name] = list(dict.fromkeys(["", values.UNREADABLE_CODE, *known]))
         place = {code: at for at, code in enumerate(lists[name])}
         places[name] = np.array([place[code] for code in codes], np.int32)
-    zones = {airport.code: airport.time_zone for airport in airports.values()}
-    return Codes(lists, places, [zones.get(code) for code in lists["origin"]])
+    by_code = {airport.code: airport for airport in airports.values()}
+    return Codes(lists, places, [by_code.get(code, Airport(code)) for code in lists["origin"]])
+
+
+def _split_numbers(designators: list[str], sheet: Sheet) -> tuple[list[str], list[str]]:
+    """The airlines and numbers of a file that has both in one column."""
+    parts = [values.airline_and_number(code) for code in designators]
+    airlines = [airline for airline, _ in parts]
+    with_airline = np.array(airlines, bool).take(sheet.cells["flight_number"].index)
+    if with_airline.mean() <= 0.5:
+        layouts.require(sheet.names, "airline")
+    return airlines, [number for _, number in parts]
+
+
+def _check_airlines(codes: set[str], column: str) -> None:
+    like_flights = sorted(code for code in codes if values.airline_and_number(code)[0])
+    if len(like_flights) > max(MOST_AIRLINES_LIKE_FLIGHTS, len(codes) / 2):
+        raise InputError(
+            f"its column {column} is read as the airline, but has {len(like_flights):,} codes such "
+            f'as {like_flights[0]}. If they are flights, set flight_number = "{column}" under '
+            "[input.columns], and no airline: it is then taken from the start of the number."
+        )
+    if len(codes) > limits.AIRLINES_IN_FILE:
+        raise InputError(
+            f"its column {column} would give {len(codes):,} airlines, and the limit is "
+            f"{limits.AIRLINES_IN_FILE:,}. Check that the right column is read as airline."
+        )

@@ -8,12 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from rngc_configs.inputs import LOCAL, InputSettings, Meaning
+from rngc_io.airports import Airport
 from rngc_io.errors import InputError
 from rngc_io.flights import layouts, limits, values
-from rngc_io.flights.arrays import Cells, distinct, to_arrow, to_floats
 from rngc_io.flights.codes import parse_codes
+from rngc_io.flights.dates import choose_order, pasted_times
 from rngc_io.flights.sheet import Sheet
-from rngc_io.flights.times import PER_SECOND, Times, choose_order, midnight, parse_times
+from rngc_io.text.cells import Cells, distinct
+from rngc_io.text.numbers import NO_VALUE, UNREADABLE, clean, numbers
+from rngc_io.text.times import DAY, MINUTE, PER_SECOND, Times, midnight, parse_times
 
 DURATIONS: tuple[Meaning, ...] = (
     "block_time",
@@ -23,10 +26,11 @@ DURATIONS: tuple[Meaning, ...] = (
     "arrival_lateness",
 )
 SCHEDULED: tuple[Meaning, ...] = ("scheduled_departure", "scheduled_arrival")
-ACTUAL_TIMES: dict[Meaning, Meaning] = {
-    "actual_departure": "departure_delay",
-    "actual_arrival": "arrival_delay",
-}
+# The scheduled time, the actual time and the delay of a departure and of an arrival.
+EVENTS: tuple[tuple[Meaning, Meaning, Meaning], ...] = (
+    ("scheduled_departure", "actual_departure", "departure_delay"),
+    ("scheduled_arrival", "actual_arrival", "arrival_delay"),
+)
 FLAGS: tuple[Meaning, ...] = ("cancelled", "diverted", "duplicate")
 DATE_PARTS: tuple[Meaning, ...] = ("year", "month", "day")
 NO_ZONE = -1
@@ -49,74 +53,121 @@ class Column:
 
 @dataclass(frozen=True)
 class Columns:
-    """Times and durations are seconds, NaN or infinite as in `values`. Codes are places."""
+    """Times and durations are seconds: NaN if empty, infinite if unreadable. Codes are places."""
 
     layout: layouts.Layout
     numbers: Mapping[Meaning, Column]  # of times: the wall time or, for `clocks`, the time of day
     offsets: Mapping[Meaning, Column]  # from UTC, for the times that state any
     clocks: frozenset[Meaning]
+    pasted: Mapping[Meaning, np.ndarray]  # the rows whose timestamp may be on the wrong day
     codes: Mapping[Meaning, Sequence[str]]
+    airports: Sequence[Airport]
+    has_local_times: bool  # A time with no offset is that of its airport.
     zone_names: Sequence[str]
     zone_of_airport: np.ndarray  # places in `zone_names`, or NO_ZONE
+
+    def count_airports(self, places: np.ndarray) -> dict[str, int]:
+        """How often each airport's code occurs among `places`."""
+        counts = np.bincount(places).tolist()
+        return {self.airports[place].code: count for place, count in enumerate(counts) if count}
 
 
 def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
     """Raises if the file leaves open what its times mean."""
     cells = sheet.cells
-    parsed = {name: _seconds(cells[name]) for name in DURATIONS if name in cells}
-    times = _times(sheet, {name for name in parsed if not np.isnan(parsed[name]).all()})
-    clocks = frozenset(name for name in times if times[name].are_clocks)
-    layout = layouts.recognise(sheet.names, "scheduled_departure" in clocks)
+    parsed = {n: Column(_seconds(cells[n]), cells[n].index) for n in DURATIONS if n in cells}
+    times = _times(sheet, parsed)
+    if settings.ignore_offsets:
+        times = {name: replace(read, offset=read.offset * np.nan) for name, read in times.items()}
+    has_clocks = next(iter(times.values())).are_clocks
+    layout = layouts.recognise(sheet.names, has_clocks)
     if not (zone := settings.time_zone or layout.time_zone):
         times = {name: _with_offsets(sheet, name, read) for name, read in times.items()}
 
     dates = [parse_times(cells["flight_date"], dates=True)] if "flight_date" in cells else []
     order = choose_order([*dates, *times.values()], settings.date_order, layout.date_order)
-    parsed |= {n: read.clock() if n in clocks else read.wall(order) for n, read in times.items()}
+    clocks = {name for name in times if times[name].are_clocks}
+    read = {n: each.clock() if n in clocks else each.wall(order) for n, each in times.items()}
     if dates:
-        parsed["flight_date"] = dates[0].day(order)
-    parsed |= {name: values.flags(cells[name].texts()) for name in FLAGS if name in cells}
+        read["flight_date"] = dates[0].day(order)
+    read |= {name: values.flags(cells[name].texts()) for name in FLAGS if name in cells}
     if "status" in cells:
         words = {**layout.statuses, **settings.statuses}
-        parsed["status"] = values.statuses(cells["status"].texts(), words)
-    codes = parse_codes(cells, layout, settings)
-
-    numbers = {n: Column(read, cells[n].index) for n, read in (parsed | codes.places).items()}
-    if "scheduled_departure" in clocks and not dates:
-        numbers["flight_date"] = _date_from_parts(sheet)
+        read["status"] = values.statuses(cells["status"].texts(), words)
+    codes = parse_codes(sheet, layout, settings)
+    for name, each in (read | codes.places).items():
+        source = "flight_number" if name == "airline" and name not in cells else name
+        parsed[name] = Column(each, cells[source].index)
+    if has_clocks and not dates:
+        parsed["flight_date"] = _date_from_parts(sheet)
     offsets = {
-        name: Column(read.offset, cells[name].index)
-        for name, read in times.items()
-        if name not in clocks and not np.isnan(read.offset).all()
+        name: Column(each.offset, cells[name].index)
+        for name, each in times.items()
+        if name not in clocks and not np.isnan(each.offset).all()
     }
-    zones = [own if zone == LOCAL else zone or "UTC" for own in codes.airport_zones]
+    pasted = pasted_times({name: parsed[name][:] for name in times if name not in clocks})
+
+    for scheduled, actual, delay in EVENTS:
+        if scheduled in cells or (scheduled == "scheduled_arrival" and "block_time" in cells):
+            continue
+        # With no schedule in the file, the actual time less the delay gives it.
+        wall = parsed.pop(actual)[:] - parsed[delay][:]
+        if actual in clocks:
+            wall = np.where(np.isfinite(wall), wall % DAY, wall)
+            clocks.add(scheduled)
+        if actual in offsets:
+            offsets[scheduled] = offsets[actual]
+        parsed[scheduled] = Column(wall, np.arange(len(wall)))
+
+    zones = [each.time_zone if zone == LOCAL else zone or "UTC" for each in codes.airports]
     zone_names = sorted(set(filter(None, zones)) or {"UTC"})
-    zone_of_airport = np.array([zone_names.index(name) if name else NO_ZONE for name in zones])
-    return Columns(layout, numbers, offsets, clocks, codes.lists, zone_names, zone_of_airport)
+    return Columns(
+        layout=layout,
+        numbers=parsed,
+        offsets=offsets,
+        clocks=frozenset(clocks),
+        pasted=pasted,
+        codes=codes.lists,
+        airports=codes.airports,
+        has_local_times=zone == LOCAL and not offsets,
+        zone_names=zone_names,
+        zone_of_airport=np.array([zone_names.index(name) if name else NO_ZONE for name in zones]),
+    )
 
 
 def _seconds(minutes: Cells) -> np.ndarray:
     kind = minutes.values.type
     if pa.types.is_duration(kind):
-        return to_floats(minutes.values) / PER_SECOND[kind.unit]
+        return minutes.floats() / PER_SECOND[kind.unit]
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return to_floats(minutes.values.cast(pa.float64())) * limits.MINUTE
-    return values.numbers(minutes.texts()) * limits.MINUTE
+        return minutes.floats() * MINUTE
+    return numbers(minutes.texts()) * MINUTE
 
 
-def _times(sheet: Sheet, filled: set[Meaning]) -> dict[Meaning, Times]:
-    """The scheduled times, and the actual ones unless they are clocks beside a `filled` delay."""
+def _times(sheet: Sheet, durations: Mapping[Meaning, Column]) -> dict[Meaning, Times]:
+    """The columns of times that say something, with the departure's first."""
     cells = sheet.cells
-    departure = parse_times(cells["scheduled_departure"])
-    if not np.isfinite(departure.time_of_day).any():
+    first: Meaning = "scheduled_departure" if "scheduled_departure" in cells else "actual_departure"
+    times: dict[Meaning, Times] = {first: parse_times(cells[first])}
+    if not np.isfinite(times[first].time_of_day).any():
         raise InputError(
-            f"no row has a scheduled departure that can be read ({sheet.show(0, SCHEDULED)}). "
+            f"no row has a {first.replace('_', ' ')} that can be read "
+            f"({sheet.show(0, [first, 'scheduled_arrival'])}). "
             "Write times like 0630 or 2016-12-01 06:30."
         )
-    others: list[Meaning] = ["scheduled_arrival"]
-    others += [n for n in ACTUAL_TIMES if not (departure.are_clocks and ACTUAL_TIMES[n] in filled)]
-    times = {name: parse_times(cells[name]) for name in others if name in cells}
-    return {"scheduled_departure": departure, **times}
+    for scheduled, actual, delay in EVENTS:
+        names = [scheduled, actual]
+        may_skip = times[first].are_clocks and cells.keys() >= {scheduled, actual, delay}
+        if may_skip and _only_beside(cells[actual], durations[delay]):
+            names.remove(actual)
+        times |= {n: parse_times(cells[n]) for n in names if n in cells and n not in times}
+    return times
+
+
+def _only_beside(clocks: Cells, delay: Column) -> bool:
+    """Whether every row with a clock has a delay too, so that the clocks need not be parsed."""
+    alone = np.unique(clocks.index[np.isnan(delay.values).take(delay.index)])
+    return all(clean(text) in NO_VALUE for text in Cells(clocks.values.take(alone), alone).texts())
 
 
 def _with_offsets(sheet: Sheet, name: Meaning, times: Times) -> Times:
@@ -130,7 +181,7 @@ def _with_offsets(sheet: Sheet, name: Meaning, times: Times) -> Times:
             'time_zone under [input] in a --config file: "UTC", a zone such as "Asia/Shanghai", '
             'or "local" if each time is that of its airport.'
         )
-    return replace(times, time_of_day=np.where(bare, values.UNREADABLE, times.time_of_day))
+    return replace(times, time_of_day=np.where(bare, UNREADABLE, times.time_of_day))
 
 
 def _date_from_parts(sheet: Sheet) -> Column:
@@ -138,8 +189,8 @@ def _date_from_parts(sheet: Sheet) -> Column:
         layouts.require(sheet.names, "flight_date", name)
     parts = [sheet.cells[name] for name in DATE_PARTS]
     shape = [len(part.values) for part in parts]
-    dates = distinct(to_arrow(np.ravel_multi_index([part.index for part in parts], shape)))
-    places = np.unravel_index(dates.values.to_pylist(), shape)
-    numbers = [values.numbers(part.texts(), whole=True) for part in parts]
-    years, months, days = (read[at] for read, at in zip(numbers, places, strict=True))
+    dates = distinct(np.asarray(np.ravel_multi_index([part.index for part in parts], shape)))
+    places = np.unravel_index(dates.values.to_numpy(), shape)
+    read = [numbers(part.texts(), whole=True) for part in parts]
+    years, months, days = (each[at] for each, at in zip(read, places, strict=True))
     return Column(np.array(list(map(midnight, years, months, days))), dates.index)

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import get_args
 
 from rngc_configs.inputs import LOCAL, DateOrder, Meaning, Status
 from rngc_io.errors import InputError
+from rngc_io.text.blocks import UNDECODED
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,16 @@ class Layout:
     no_airline: str | None = None  # the code of an unknown operator
     silence_is_punctual_before: date | None = None  # "arrived" with no actual times: on schedule
     no_departure_is_cancelled: bool = False
+    no_delay_is_no_arrival: bool = False  # A clock beside an empty delay is of another airport.
+    names_operators: bool = False  # It lists no flight again for the airlines that only sell it.
 
     def spellings(self, meaning: Meaning) -> list[str]:
         return self.columns[meaning].split("|") if meaning in self.columns else []
 
 
-def _united_states(name: str, columns: Mapping[Meaning, str], **quirks: object) -> Layout:
-    return Layout(name, columns, clocks=True, time_zone=LOCAL, date_order="month-first", **quirks)  # type: ignore[arg-type]
+_united_states = partial(
+    Layout, clocks=True, time_zone=LOCAL, date_order="month-first", names_operators=True
+)
 
 
 # Where a file has two spellings of one meaning, the earlier layout's wins.
@@ -105,26 +110,33 @@ LAYOUTS = (
             "arrival_delay": "arr_delay",
         },
         no_departure_is_cancelled=True,
+        no_delay_is_no_arrival=True,
     ),
     Layout(
         "ANAC VRA",
         {
-            "airline": "ICAO Empresa Aérea|Sigla ICAO Empresa Aérea",
-            "flight_number": "Número Voo",
-            "origin": "ICAO Aeródromo Origem|Sigla ICAO Aeroporto Origem",
+            "airline": (
+                "ICAO Empresa Aérea|Sigla ICAO Empresa Aérea|Sigla da Empresa|sg_empresa_icao"
+            ),
+            "flight_number": "Número Voo|Número do Voo|nr_voo",
+            "origin": (
+                "ICAO Aeródromo Origem|Sigla ICAO Aeroporto Origem|Aeroporto Origem|sg_icao_origem"
+            ),
             "destination": (
                 "ICAO Aeródromo Destino|ICAO Aeródromoo Destino|Sigla ICAO Aeroporto Destino"
+                "|Aeroporto Destino|sg_icao_destino"
             ),
-            "scheduled_departure": "Partida Prevista",
-            "actual_departure": "Partida Real",
-            "scheduled_arrival": "Chegada Prevista",
-            "actual_arrival": "Chegada Real",
-            "status": "Situação Voo",
+            "scheduled_departure": "Partida Prevista|Data Partida Prevista|dt_partida_prevista",
+            "actual_departure": "Partida Real|Data Partida Real|dt_partida_real",
+            "scheduled_arrival": "Chegada Prevista|Data Chegada Prevista|dt_chegada_prevista",
+            "actual_arrival": "Chegada Real|Data Chegada Real|dt_chegada_real",
+            "status": "Situação Voo|Situação do Voo|Situação",
         },
         time_zone="America/Sao_Paulo",
         date_order="day-first",
         statuses={"REALIZADO": "arrived", "CANCELADO": "cancelled", "NÃO REALIZADO": "cancelled"},
         silence_is_punctual_before=date(2010, 1, 1),
+        names_operators=True,
     ),
     Layout(
         "Eurocontrol R&D archive",
@@ -141,6 +153,22 @@ LAYOUTS = (
         time_zone="UTC",
         date_order="day-first",
         no_airline="ZZZ",
+        names_operators=True,
+    ),
+    Layout(
+        "Chinese flight records",
+        {
+            "flight_number": "航班编号",
+            "tail": "飞机编号",
+            "origin": "出发机场",
+            "destination": "到达机场",
+            "scheduled_departure": "计划起飞时间",
+            "scheduled_arrival": "计划到达时间",
+            "actual_departure": "实际起飞时间",
+            "actual_arrival": "实际到达时间",
+            "status": "航班是否取消",
+        },
+        statuses={"取消": "cancelled"},
     ),
     LAKE := Layout(
         "lake",
@@ -162,6 +190,7 @@ LAYOUTS = (
             "actual_departure": "DEPARTURE_TIME",
             "actual_arrival": "ARRIVAL_TIME",
             "block_time": "SCHEDULED_TIME",
+            "departure_delay": "DEPARTURE_DELAY",
             "arrival_delay": "ARRIVAL_DELAY",
             "cancellation_code": "CANCELLATION_REASON",
         },
@@ -171,7 +200,8 @@ LAYOUTS = (
 
 
 def key(name: str) -> str:
-    """A name without case, spaces, punctuation or accents."""
+    """A name without case, spaces, punctuation, accents or undecoded bytes."""
+    name = UNDECODED.sub("", name)
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
@@ -205,7 +235,10 @@ def match(header: Sequence[str], custom: Mapping[Meaning, str]) -> dict[Meaning,
 def recognise(names: Mapping[Meaning, str], clocks: bool) -> Layout:
     """The layout whose conventions hold. The lake's has none: nothing is guessed for it."""
     for layout in LAYOUTS:
-        marked = all(_spells(layout, mark, names.get(mark, "")) for mark in layout.marks)
+        marks = set(layout.marks)
+        if "scheduled_departure" not in names:  # Names such as DepTime are common, so more must fit.
+            marks = marks - {"scheduled_departure"} | {"actual_departure", "departure_delay", "destination"}
+        marked = all(_spells(layout, mark, names.get(mark, "")) for mark in marks)
         if layout.marks and marked and layout.clocks == clocks:
             return layout
     return LAKE

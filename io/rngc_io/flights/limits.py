@@ -1,16 +1,10 @@
 """Bounds on the input, each well above what real files hold."""
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400  # in seconds, the unit of all times while they are read
+from rngc_io.text.times import DAY, HOUR
 
-# Past these a file is refused.
-UNPACKED_BYTES = 16 * 2**30
-UNPACKED_RATIO = 200  # flight tables pack 10 to 30 times
-FREE_BYTES = 256 * 2**20  # what any file may unpack to, whatever its ratio
-LINE_BYTES = 65_536
-ROWS = 40_000_000
-STRAY_LINES = 1_100_000  # that are no rows; a spreadsheet may save a million empty ones
-HEADER_LINES = 50
-AIRPORTS_IN_FILE = 30_000
+# Past these a file is refused. `rngc_io.text.limits` has the limits of size.
+AIRPORTS_IN_FILE = 30_000  # The list of all airfields has about 28,000.
+AIRLINES_IN_FILE = 1_500  # Fewer than a thousand in the world have scheduled flights.
 
 # Past these a month is refused.
 AIRPORTS = 5_000  # About 4,000 in the world have scheduled flights.

@@ -1,18 +1,27 @@
-"""The columns that we need of one table, as they stand in its file."""
+"""The columns that we need of one table of flights, as they stand in its file."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 
 from rngc_configs.inputs import Meaning
 from rngc_io.errors import InputError
-from rngc_io.flights import layouts, limits
-from rngc_io.flights.arrays import Cells, join_cells, strings
+from rngc_io.flights import layouts
+from rngc_io.text import limits
+from rngc_io.text.blocks import UNDECODED, open_text
+from rngc_io.text.cells import Cells, Table, join_cells
+from rngc_io.text.containers import Member, is_parquet
+from rngc_io.text.delimited import read_delimited
+from rngc_io.text.header import find_header
+from rngc_io.text.json_lines import is_json_lines, read_json_lines
+from rngc_io.text.parquet import read_parquet
 
-# Fewer known columns than this, and a table is about something else, such as airports or weather.
+# A table with fewer known columns than this is about something else, such as airports or weather.
 FEWEST_COLUMNS = 5
-# Columns that are worth reading only in a file that lacks a better one.
+# Each of these columns is worth reading only in a file that lacks the better one beside it.
 STAND_INS: dict[Meaning, Meaning] = {
     "year": "flight_date",
     "month": "flight_date",
@@ -21,6 +30,8 @@ STAND_INS: dict[Meaning, Meaning] = {
     "arrival_lateness": "arrival_delay",
 }
 
+log = logging.getLogger(__name__)
+
 
 class NotFlightsError(InputError):
     """A table that is not about flights at all."""
@@ -28,11 +39,13 @@ class NotFlightsError(InputError):
 
 @dataclass(frozen=True)
 class Sheet:
+    """A `Table` whose columns have been given their meanings."""
+
     names: dict[Meaning, str]
     cells: dict[Meaning, Cells]
     from_folders: frozenset[Meaning] = frozenset()
-    lines: np.ndarray | None = None  # each row's line in a text file
-    broken: int = 0  # lines with too few or too many fields, which are not among the rows
+    lines: np.ndarray | None = None
+    broken: int = 0
     broken_example: str = ""
 
     def __len__(self) -> int:
@@ -41,6 +54,8 @@ class Sheet:
     def show(self, row: int, meanings: Sequence[Meaning]) -> str:
         """Where a row is, and what it holds in some columns."""
         place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        if not self.cells.keys() & meanings:  # They were worked out from other columns.
+            meanings = ("actual_departure", "departure_delay", "actual_arrival", "arrival_delay")
         shown = (
             f"{self.names[meaning]} is {self.cells[meaning].text(row)[:60]!r}"
             for meaning in meanings
@@ -56,8 +71,30 @@ class Picker:
     custom: Mapping[Meaning, str]
     partitions: Mapping[str, str] = field(default_factory=dict)
 
-    def pick(self, header: Sequence[str]) -> dict[Meaning, int]:
-        """Each meaning's place in `header`. Refuses before any row is read."""
+    def count_known(self, header: Sequence[str]) -> int:
+        return len(layouts.match(header, self.custom))
+
+    def places(self, header: Sequence[str]) -> list[int]:
+        """The columns to read. A header that lacks one is refused before any row is read."""
+        return sorted(set(self._pick(header).values()))
+
+    def sheet(self, table: Table) -> Sheet:
+        """The table's picked columns, together with those that the folders add."""
+        places = self._pick(table.names)
+        if not table.columns:
+            return Sheet({}, {})
+        names = {meaning: table.names[place].strip() for meaning, place in places.items()}
+        cells = {meaning: table.columns[place] for meaning, place in places.items()}
+        rows = len(next(iter(cells.values())).index)
+        added = {m: folder for m, folder in self._in_folders().items() if m not in cells}
+        for meaning, (name, value) in added.items():
+            names[meaning] = name
+            cells[meaning] = Cells(pa.array([value]), np.zeros(rows, np.int8))
+        return Sheet(
+            names, cells, frozenset(added), table.lines, table.broken, table.broken_example
+        )
+
+    def _pick(self, header: Sequence[str]) -> dict[Meaning, int]:
         found = layouts.match(header, self.custom)
         names = {meaning: header[places[0]].strip() for meaning, places in found.items()}
         names = {meaning: name for meaning, (name, _) in self._in_folders().items()} | names
@@ -68,9 +105,9 @@ class Picker:
             self._require(names)
         except InputError as error:
             kind = NotFlightsError if len(found) < FEWEST_COLUMNS else InputError
-            undecoded = any("\ufffd" in name for name in header) and kind is NotFlightsError
-            advice = " Its header is in another encoding: set encoding under [input]."
-            raise kind(f"{error} {listed}{advice * undecoded}") from None
+            if kind is NotFlightsError and any(map(UNDECODED.search, header)):
+                listed += " Its header is in another encoding: set encoding under [input]."
+            raise kind(f"{error} {listed}") from None
         for meaning in found.keys() & STAND_INS:
             if STAND_INS[meaning] in found:
                 del found[meaning]
@@ -78,16 +115,6 @@ class Picker:
             if len(places) > 1:
                 raise InputError(f"it has {len(places)} columns named {names[meaning]}. Keep one.")
         return {meaning: places[0] for meaning, places in found.items()}
-
-    def sheet(self, header: Sequence[str], cells: dict[Meaning, Cells]) -> Sheet:
-        """The picked `cells`, together with what the folders add to them."""
-        names = {meaning: header[place].strip() for meaning, place in self.pick(header).items()}
-        rows = len(next(iter(cells.values())).index)
-        added = {m: folder for m, folder in self._in_folders().items() if m not in cells}
-        for meaning, (name, value) in added.items():
-            names[meaning] = name
-            cells[meaning] = Cells(strings([value]), np.zeros(rows, np.int8))
-        return Sheet(names, cells, frozenset(added))
 
     def _in_folders(self) -> dict[Meaning, tuple[str, str]]:
         folders = list(self.partitions.items())
@@ -98,12 +125,38 @@ class Picker:
         for meaning, name in self.custom.items():
             if meaning not in names:
                 raise InputError(f"it has no column {name}, which [input.columns] calls {meaning}.")
-        layouts.require(names, "scheduled_departure")
+        if not names.keys() >= {"actual_departure", "departure_delay"}:
+            layouts.require(names, "scheduled_departure")
         layouts.require(names, "origin")
         layouts.require(names, "destination")
-        layouts.require(names, "airline")
-        layouts.require(names, "scheduled_arrival", "block_time")
+        if "flight_number" not in names:
+            layouts.require(names, "airline")
+        if not names.keys() >= {"actual_arrival", "arrival_delay"}:
+            layouts.require(names, "scheduled_arrival", "block_time")
         layouts.require(names, "arrival_delay", "actual_arrival")
+
+
+def read_sheets(
+    members: Sequence[Member], encoding: str, picker: Picker
+) -> Iterator[tuple[str, Sheet]]:
+    """Each table of flights with its name. An archive may hold other tables beside them."""
+    others, rows = {}, 0
+    for member in members:
+        try:
+            sheet = picker.sheet(_read_table(member, encoding, picker))
+        except InputError as error:
+            if not member.in_archive:
+                raise
+            if not isinstance(error, NotFlightsError):
+                raise InputError(f"{member.name}: {error}") from None
+            others[member.name] = error
+        else:
+            limits.check_rows(rows := rows + len(sheet))
+            yield member.name, sheet
+    if len(others) == len(members):
+        raise InputError("{}: {}".format(*others.popitem()))
+    if others:
+        log.warning("Passed over %s in the archive: no flight columns.", ", ".join(others))
 
 
 def join_sheets(sheets: Sequence[Sheet]) -> Sheet:
@@ -113,10 +166,15 @@ def join_sheets(sheets: Sequence[Sheet]) -> Sheet:
     return replace(sheets[0], cells=cells)
 
 
-def check_size(rows: int, unpacked_bytes: int) -> None:
-    """Refuse a table past the limits, as soon as that is known."""
-    if rows > limits.ROWS:
-        raise InputError(f"it has more than the limit of {limits.ROWS:,} rows. Split it.")
-    if unpacked_bytes > limits.UNPACKED_BYTES:
-        gigabytes = limits.UNPACKED_BYTES // 2**30
-        raise InputError(f"it unpacks to more than the limit of {gigabytes} GiB. Split it.")
+def _read_table(member: Member, encoding: str, picker: Picker) -> Table:
+    if is_parquet(member.stream):
+        return read_parquet(member.stream, picker.places)
+    text = open_text(member, encoding)
+    if "\0" in text.first_lines[0]:
+        raise InputError(
+            'it is no plain text. If it is UTF-16, set encoding = "utf-16" under [input].'
+        )
+    if is_json_lines(text.first_lines):
+        return read_json_lines(text.after(0), lambda name: picker.count_known([name]) > 0)
+    header = find_header(text.first_lines, picker.count_known, FEWEST_COLUMNS)
+    return read_delimited(text.after(header.line), header, picker.places(header.names))

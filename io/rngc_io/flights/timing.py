@@ -8,13 +8,13 @@ from rngc_configs.inputs import Meaning
 from rngc_io.flights import limits
 from rngc_io.flights.codes import BAD_CODE
 from rngc_io.flights.columns import Columns
-from rngc_io.flights.limits import DAY, HOUR
 from rngc_io.flights.schema import ARRIVED, CANCELLED, DIVERTED, UNKNOWN
-from rngc_io.flights.times import midnight
+from rngc_io.text.times import DAY, HOUR, midnight
 from rngc_io.flights.zones import Zones
 
 # With nothing else to go by, a clock is read as between 3 hours early and 21 hours late.
 LIKELY_DELAY = 9 * HOUR
+LONGEST_FLIGHT = 20 * HOUR  # Singapore to New York is scheduled at under 19.
 
 
 class Rows:
@@ -44,9 +44,18 @@ class Rows:
         """Where an airport's zone is unknown any will do, since the row is dropped."""
         return Zones(self.columns.zone_names, self.columns.zone_of_airport.clip(0).take(self[end]))
 
-    def instants(self, name: Meaning, end: Meaning) -> tuple[np.ndarray, np.ndarray]:
-        """A column of timestamps in UTC: the first and the last instant that each may mean."""
+    def instants(
+        self, name: Meaning, end: Meaning, likely: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A column of timestamps in UTC: the first and the last instant that each may mean.
+
+        A clock that was pasted onto a date is moved to the day that is nearest to `likely`.
+        """
         wall = self[name]
+        if likely is not None and name in self.columns.pasted:
+            days = np.round((likely - self.instants(name, end)[0]) / DAY)
+            movable = self.columns.pasted[name][self._rows] & (abs(days) <= 2)
+            wall = wall + DAY * np.where(movable, days, 0)
         if name not in self.columns.offsets:
             return self.zones(end).to_utc(wall)
         offset = self.columns.offsets[name][self._rows]
@@ -77,19 +86,19 @@ def time_flights(rows: Rows) -> Timing:
         date = np.where(np.isnan(stated), np.floor(rows["scheduled_departure"] / DAY) * DAY, stated)
         departure = rows.instants("scheduled_departure", "origin")[0]
     arrival = _scheduled_arrival(rows, departure)
-    held, late = _delays(rows, departure, arrival)
+    left_late, landed_late = _delays(rows, departure, arrival)
     if until := rows.columns.layout.silence_is_punctual_before:
-        silent = (rows["status"] == ARRIVED) & np.isnan(held) & np.isnan(late)
+        silent = (rows["status"] == ARRIVED) & np.isnan(left_late) & np.isnan(landed_late)
         silent &= date < midnight(until.year, until.month, until.day)
-        held, late = np.where(silent, 0, held), np.where(silent, 0, late)
-    status = _status(rows, held, late)
-    return Timing(date, departure, arrival, held, np.where(status == ARRIVED, late, np.nan), status)
+        left_late, landed_late = np.where(silent, 0, left_late), np.where(silent, 0, landed_late)
+    status = _status(rows, left_late, landed_late)
+    return Timing(date, departure, arrival, left_late, np.where(status == ARRIVED, landed_late, np.nan), status)
 
 
 def _scheduled_arrival(rows: Rows, departure: np.ndarray) -> np.ndarray:
     block = rows["block_time"]
     if rows.has_timestamps("scheduled_arrival"):
-        first, last = rows.instants("scheduled_arrival", "destination")
+        first, last = rows.instants("scheduled_arrival", "destination", departure + LONGEST_FLIGHT - DAY / 2)
         arrival = np.where(first > departure, first, last)
         return np.where(np.isnan(arrival), departure + block, arrival)
     arrival = departure + block
@@ -110,23 +119,37 @@ def _first_after(departure: np.ndarray, clock: np.ndarray, zones: Zones) -> np.n
 
 
 def _delays(rows: Rows, departure: np.ndarray, arrival: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The departure and arrival delay: from timestamps, else as reported, else from the clocks."""
-    held, late = rows["departure_delay"], rows["arrival_delay"]
-    if rows.has_timestamps("actual_departure"):
-        held = _nearer(*rows.instants("actual_departure", "origin"), departure) - departure
-    elif not rows.has("departure_delay") and rows.has("actual_departure"):
-        likely = _first_known(rows["departure_lateness"], late, rows["arrival_lateness"])
-        held = _delay_by_clock(rows["actual_departure"], rows.zones("origin"), departure, likely)
+    """Each row's two delays: from timestamps, else as reported, else from the clocks."""
+    left_late, landed_late = rows["departure_delay"], rows["arrival_delay"]
+    if rows.has("actual_departure"):
+        likely = _first_known(left_late, rows["departure_lateness"], landed_late, rows["arrival_lateness"])
+        if rows.has_timestamps("actual_departure"):
+            instants = rows.instants("actual_departure", "origin", departure + likely)
+            left_late = _filled(_nearer(*instants, departure) - departure, left_late)
+        else:
+            clock, zones = rows["actual_departure"], rows.zones("origin")
+            left_late = _filled(left_late, _delay_by_clock(clock, zones, departure, likely))
+    if not rows.has("actual_arrival"):
+        return left_late, landed_late
+    likely = _first_known(landed_late, rows["arrival_lateness"], left_late)
     if rows.has_timestamps("actual_arrival"):
-        instants = rows.instants("actual_arrival", "destination")
-        late = _nearer(*instants, arrival + np.nan_to_num(held, posinf=0)) - arrival
-    elif not rows.has("arrival_delay") and rows.has("actual_arrival"):
-        zones, likely = rows.zones("destination"), _first_known(rows["arrival_lateness"], held)
-        if "scheduled_arrival" in rows.columns.clocks:  # Where it and the block time disagree.
-            shown = _nearer(*zones.showing(rows["scheduled_arrival"], arrival), arrival)
-            arrival = np.where(np.isfinite(shown), shown, arrival)
-        late = _delay_by_clock(rows["actual_arrival"], zones, arrival, likely)
-    return held, late
+        instants = rows.instants("actual_arrival", "destination", arrival + likely)
+        actual = _nearer(*instants, arrival + np.nan_to_num(left_late, posinf=0))
+        return left_late, _filled(actual - arrival, landed_late)
+    if rows.has("arrival_delay") and rows.columns.layout.no_delay_is_no_arrival:
+        return left_late, landed_late
+    zones = rows.zones("destination")
+    if "scheduled_arrival" in rows.columns.clocks:
+        # Where the scheduled clock and the block time disagree, delay counts from the clock.
+        shown = _nearer(*zones.showing(rows["scheduled_arrival"], arrival), arrival)
+        arrival = np.where(np.isfinite(shown), shown, arrival)
+    by_clock = _delay_by_clock(rows["actual_arrival"], zones, arrival, likely)
+    by_clock[rows["cancellation_code"] > BAD_CODE] = np.nan
+    return left_late, _filled(landed_late, by_clock)
+
+
+def _filled(delay: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(delay), other, delay)
 
 
 def _delay_by_clock(
@@ -146,12 +169,12 @@ def _nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarr
     return np.where(abs(last - target) < abs(first - target), last, first)
 
 
-def _status(rows: Rows, held: np.ndarray, late: np.ndarray) -> np.ndarray:
+def _status(rows: Rows, left_late: np.ndarray, landed_late: np.ndarray) -> np.ndarray:
     """What the file states; failing that, arrived if there is an arrival."""
-    stated, missing = rows["status"], np.isnan(late)
+    stated, missing = rows["status"], np.isnan(landed_late)
     status = np.where(missing | (stated == UNKNOWN), np.int8(UNKNOWN), np.int8(ARRIVED))
     if rows.columns.layout.no_departure_is_cancelled:
-        status[missing & np.isnan(held)] = CANCELLED
+        status[missing & np.isnan(left_late)] = CANCELLED
     status[missing & (rows["cancellation_code"] > BAD_CODE)] = CANCELLED
     status[(stated == DIVERTED) | (rows["diverted"] == 1)] = DIVERTED
     status[(stated == CANCELLED) | (rows["cancelled"] == 1)] = CANCELLED

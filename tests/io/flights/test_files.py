@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rngc_io.flights import blocks, limits, reader
+from rngc_io.flights import limits as flight_limits
+from rngc_io.flights import rows
+from rngc_io.text import blocks, limits
 from rngc_io.flights.month import fingerprint
 from tests.io.flights.files import OWN, US, as_text, listed, read_months, row, save, us_rows
 
@@ -92,7 +94,7 @@ def test_the_same_flights_saved_another_way_give_the_same_month(read, way):
 @pytest.mark.parametrize("way", ["CRLF", "CR", "line breaks in a remark", "inches in a remark"])
 def test_no_row_is_lost_between_blocks_or_chunks(read, monkeypatch, way):
     clean = read.month(ROWS)
-    monkeypatch.setattr(reader, "CHUNK_ROWS", 7)
+    monkeypatch.setattr(rows, "CHUNK_ROWS", 7)
     for size in (401, 431, 467):
         monkeypatch.setattr(blocks, "BLOCK_BYTES", size)
         other = read.month(SAVED[way])
@@ -211,7 +213,7 @@ def test_an_error_page_saved_as_an_archive_is_called_that(read):
     ],
 )
 def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit, value, ways, cause):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(limits if hasattr(limits, limit) else flight_limits, limit, value)
     for way in ways:
         assert cause in read.refusal(SAVED[way])
 

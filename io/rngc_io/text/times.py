@@ -9,16 +9,15 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rngc_configs.inputs import DateOrder
-from rngc_io.errors import InputError
-from rngc_io.flights import values, zones
-from rngc_io.flights.arrays import Cells, distinct, to_arrow, to_floats
-from rngc_io.flights.limits import DAY, HOUR, MINUTE
-from rngc_io.flights.values import UNREADABLE
+from rngc_io.text.cells import Cells, distinct
+from rngc_io.text.numbers import UNREADABLE, clean, numbers
 
+MINUTE, HOUR, DAY = 60, 3600, 86_400  # All times are in seconds while they are read.
 ORDERS: tuple[DateOrder, DateOrder] = ("day-first", "month-first")
 MONTH_NAMES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -33,6 +32,7 @@ _EPOCH = (
     r"^\s*(?P<number>(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d*)?"
     r"|\d\.\d+e\+(?:0?[89]|12|15|18))\s*$"
 )
+_DOTTED = re.compile(r"(\d\d?)[.hH]([0-5]\d)(?:\.([0-5]\d))?((?!\d).*)")
 _TIME = re.compile(
     r"(?P<hour>\d\d?):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?"
     r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>[01]\d|(?<=[CT].)\d)(?::?(?P<minutes>[0-5]\d))?)?",
@@ -42,12 +42,13 @@ _TIME = re.compile(
 
 @dataclass(frozen=True)
 class Times:
-    """A column's distinct values, in seconds. NaN is absent and infinity unreadable."""
+    """A column's distinct values in seconds. NaN means absent, and infinity means unreadable."""
 
     days: np.ndarray  # the midnight that starts the date: a row for each of ORDERS
     time_of_day: np.ndarray
     offset: np.ndarray  # ahead of UTC
     are_clocks: bool = False  # most rows hold a time of day with no date
+    dotted: bool = False  # dates are written 05.02.2024, which usually has the day first
 
     def day(self, order: DateOrder) -> np.ndarray:
         day = self.days[ORDERS.index(order)]
@@ -68,51 +69,30 @@ def parse_times(cells: Cells, dates: bool = False) -> Times:
     """Timestamps, epoch times, dates or clocks. With `dates`, 20210701 is a date."""
     kind = cells.values.type
     if pa.types.is_timestamp(kind):
-        seconds = to_floats(cells.values) / PER_SECOND[kind.unit]
-        return _from_seconds(seconds, zones.offset_at(seconds, kind.tz))
+        seconds = cells.floats() / PER_SECOND[kind.unit]
+        return _from_seconds(seconds, _zone_offsets(seconds, kind.tz))
     if pa.types.is_duration(kind):
         absent = np.full((2, len(cells.values)), np.nan)
-        return Times(absent, to_floats(cells.values) / PER_SECOND[kind.unit], absent[0], True)
+        return Times(absent, cells.floats() / PER_SECOND[kind.unit], absent[0], True)
     text = cells.values.cast(pa.string())
     if dates:
         text = pc.replace_substring_regex(text, r"^\s*(\d{4})(\d\d)(\d\d)(\.0*)?\s*$", r"\1-\2-\3")
+    else:  # A date alone is of no use here, so 10.25.00 is a clock.
+        text = pc.replace_substring_regex(text, r"^\s*(\d\d?)\.(\d\d)\.(\d\d)\s*$", r"\1:\2:\3")
     epoch = _from_seconds(_epoch_seconds(text), np.zeros(len(text)))
     is_epoch = ~np.isnan(epoch.time_of_day)
-    text = text.take(to_arrow(np.arange(len(text)), valid=~is_epoch))
+    text = pc.if_else(is_epoch, None, text)
     # Few dates and few times of day make up many timestamps, so the two are parsed apart.
     day, time = map(distinct, pc.extract_regex(text, _SPLIT).flatten())
     days = np.array([_days(text.upper()) for text in day.texts()]).reshape(-1, 2).T
-    time_of_day, offset = _times_of_day(time.texts())[:, time.index]
+    clocks = _with_colons(time.texts(), after_dates=np.isfinite(days).any())
+    time_of_day, offset = _times_of_day(clocks)[:, time.index]
     days = np.where(is_epoch, epoch.days, days[:, day.index])
     time_of_day = np.where(is_epoch, epoch.time_of_day, time_of_day)
     rows, dated = np.bincount(cells.index, minlength=len(text)), np.isfinite(days).any(axis=0)
     are_clocks = rows[np.isfinite(time_of_day) & ~dated].sum() > rows[dated].sum()
-    return Times(days, time_of_day, np.where(is_epoch, 0, offset), bool(are_clocks))
-
-
-def choose_order(
-    columns: Sequence[Times], setting: DateOrder | None, usual: DateOrder | None
-) -> DateOrder:
-    """The order of day and month: the setting's, the one that the dates prove, or the layout's."""
-    days = np.concatenate([times.days for times in columns], axis=1)
-    days = days[:, (days[0] != days[1]) & ~np.isnan(days[0])]
-    if not days.size:
-        return ORDERS[0]
-    readable = np.isfinite(days).sum(axis=1)
-    months = [len(np.unique(month_of(np.unique(row[np.isfinite(row)])))) for row in days]
-    # One mistyped date proves nothing: the better order also scatters the flights no more.
-    best = int(readable.argmax())
-    proved = readable[best] > readable[1 - best] and months[best] <= max(months[1 - best], 1)
-    if proved and setting not in (None, ORDERS[best]):
-        raise InputError(f"its dates are {ORDERS[best]}. Correct date_order under [input].")
-    if order := setting or (ORDERS[best] if proved else usual):
-        return order
-    first = np.isfinite(days).all(axis=0).argmax()
-    one, other = days[:, first].astype("M8[s]").astype("M8[D]")
-    raise InputError(
-        f"one of its dates may be {one} or {other}. "
-        'Set date_order = "day-first" or "month-first" under [input] in a --config file.'
-    )
+    dotted = 2 * sum("." in text for text in day.texts()) >= len(day.values)
+    return Times(days, time_of_day, np.where(is_epoch, 0, offset), bool(are_clocks), dotted)
 
 
 def midnight(year: float, month: float, day: float) -> float:
@@ -123,9 +103,14 @@ def midnight(year: float, month: float, day: float) -> float:
         return UNREADABLE
 
 
-def month_of(wall: np.ndarray) -> np.ndarray:
-    """Months since 1970."""
-    return wall.astype(np.int64).astype("M8[s]").astype("M8[M]").astype(np.int64)
+def _zone_offsets(seconds: np.ndarray, zone: str | None) -> np.ndarray:
+    """How far an Arrow timestamp's zone is ahead of UTC at each instant; NaN if it has none."""
+    if zone is None or zone == "UTC":
+        return np.full(len(seconds), 0 if zone else np.nan)
+    # Any offset will do for an instant that is empty or centuries away.
+    utc = pd.to_datetime(np.nan_to_num(seconds).clip(-(2**32), 2**32).astype(np.int64), unit="s")
+    local = utc.tz_localize("UTC").tz_convert(zone).tz_localize(None)
+    return (local - utc).total_seconds().to_numpy()
 
 
 def _from_seconds(seconds: np.ndarray, offset: np.ndarray) -> Times:
@@ -136,7 +121,8 @@ def _from_seconds(seconds: np.ndarray, offset: np.ndarray) -> Times:
 
 def _epoch_seconds(text: pa.Array) -> np.ndarray:
     """Seconds since 1970 where the text is an epoch time, whose size gives its unit; else NaN."""
-    number = to_floats(pc.extract_regex(text, _EPOCH).flatten()[0].cast(pa.float64()))
+    digits = pc.extract_regex(text, _EPOCH).flatten()[0]
+    number = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return number / 1000.0 ** np.digitize(number, [1e11, 1e14, 1e17])
 
 
@@ -146,16 +132,29 @@ def _days(text: str) -> tuple[float, float]:
         return np.nan, np.nan
     parts = re.findall(r"\d+|[A-Z]{3,}", re.sub(r"^(\d{4})(\d\d)(\d\d)", r"\1-\2-\3", text))
     named = [MONTH_NAMES.index(part[:3]) + 1 for part in parts if part[:3] in MONTH_NAMES]
-    numbers = [int(part) for part in parts if part.isdigit()]
-    if len(numbers) + len(named) != 3:
+    digits = [int(part) for part in parts if part.isdigit()]
+    if len(digits) + len(named) != 3:
         return UNREADABLE, UNREADABLE
     if len(parts[0]) == 4 and not named:
-        return (midnight(*numbers),) * 2
-    year = numbers[-1] + (0 if len(parts[-1]) == 4 else 1900 if numbers[-1] >= 70 else 2000)
+        return (midnight(*digits),) * 2
+    year = digits[-1] + (0 if len(parts[-1]) == 4 else 1900 if digits[-1] >= 70 else 2000)
     if named:
-        return (midnight(year, named[0], numbers[0]),) * 2
-    day_first = midnight(year, numbers[1], numbers[0])
-    return day_first, day_first if "." in text else midnight(year, numbers[0], numbers[1])
+        return (midnight(year, named[0], digits[0]),) * 2
+    return midnight(year, digits[1], digits[0]), midnight(year, digits[0], digits[1])
+
+
+def _with_colons(clocks: list[str], after_dates: bool) -> list[str]:
+    """Clocks written 10.25 or 10h25, as 10:25.
+
+    With no date before it, 10.00 may also be the number 10, which is 00:10. Then the others
+    decide: nearly all must have the form of a clock, and some must show minutes.
+    """
+    dotted = [match for text in clocks if (match := _DOTTED.fullmatch(text))]
+    with_minutes = any(match[2] != "00" or match[3] for match in dotted)
+    if not after_dates and not (with_minutes and len(dotted) > 0.9 * sum(map(bool, clocks))):
+        return clocks
+    rewritten = {m[0]: f"{m[1]}:{m[2]}:{m[3] or '00'}{m[4]}" for m in dotted}
+    return [rewritten.get(text, text) for text in clocks]
 
 
 def _times_of_day(texts: Sequence[str]) -> np.ndarray:
@@ -163,12 +162,12 @@ def _times_of_day(texts: Sequence[str]) -> np.ndarray:
     read = np.full((2, len(texts)), np.nan)
     plain = [place for place, text in enumerate(texts) if ":" not in text]
     number = np.full(len(texts), UNREADABLE)
-    number[plain] = values.numbers([texts[place] for place in plain], whole=True)
+    number[plain] = numbers([texts[place] for place in plain], whole=True)
     hour, minute = np.divmod(number, 100)
     is_hhmm = (number >= 0) & (number <= 2400) & (minute < 60) & (minute % 1 == 0)
     read[0, is_hhmm] = (hour * HOUR + minute * MINUTE)[is_hhmm]
     for place in np.flatnonzero(~is_hhmm & ~np.isnan(number)).tolist():
-        read[:, place] = _time_of_day(values.clean(texts[place]))
+        read[:, place] = _time_of_day(clean(texts[place]))
     return read
 
 

@@ -2,25 +2,23 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from rngc_io.errors import InputError
-from rngc_io.flights import limits
-from rngc_io.flights.arrays import distinct
-from rngc_io.flights.blocks import NEWLINE, count
-from rngc_io.flights.header import SAMPLE_LINES, Header, fields, find_header
-from rngc_io.flights.sheet import Picker, Sheet, check_size
+from rngc_io.text import limits
+from rngc_io.text.blocks import NEWLINE, count
+from rngc_io.text.cells import Table, distinct
+from rngc_io.text.header import Header, fields
 
 MOST_THREADS = 4  # One thread reads for them, and cannot feed more.
+# Fewer blocks would leave many dictionaries to unite, and more would hold much text in memory.
 BLOCKS_PER_DICTIONARY = 16
-SHORTEST_ROW_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -33,30 +31,25 @@ class Parsed:
     broken_example: str
 
 
-def read_text(blocks: Iterator[bytes], picker: Picker) -> Sheet:
-    """The picked columns of a table."""
-    # Two blocks, since a stray quote in a title line ends the first one early.
-    start = b"".join(islice(blocks, 2)).split(b"\n", SAMPLE_LINES)
-    header = find_header([line.decode() for line in start[:SAMPLE_LINES]], picker.custom)
-    places = picker.pick(header.names)
-    body = filter(None, chain([b"\n".join(start[header.line :])], blocks))
-    parsed = _in_threads(body, header.line + 1, _parser(header, places.values()))
+def read_delimited(blocks: Iterable[bytes], header: Header, places: Sequence[int]) -> Table:
+    """The columns at `places`, from the blocks that follow the header."""
+    parsed = _in_threads(blocks, header, _parser(header, places))
     tables, encoded, lines, broken, example = [], [], [], 0, ""
     for each in parsed:
         broken, example = broken + each.broken, example or each.broken_example
-        _check_stray(broken, example)
+        limits.check_stray_lines(broken, example)
         lines.append(each.lines)
         tables.append(each.table)
         if len(tables) == BLOCKS_PER_DICTIONARY:
             encoded.append(_encode(tables))
             tables = []
     if not lines:
-        return Sheet({}, {})
+        return Table(header.names, {})
     if tables:
         encoded.append(_encode(tables))
-    columns = (distinct(pa.chunked_array(column)) for column in zip(*encoded, strict=True))
-    sheet = picker.sheet(header.names, dict(zip(places, columns, strict=True)))
-    return replace(sheet, lines=np.concatenate(lines), broken=broken, broken_example=example)
+    cells = (distinct(pa.chunked_array(column)) for column in zip(*encoded, strict=True))
+    columns = dict(zip(places, cells, strict=True))
+    return Table(header.names, columns, np.concatenate(lines), broken, example)
 
 
 def _encode(tables: list[pa.Table]) -> list[pa.Array]:
@@ -66,29 +59,22 @@ def _encode(tables: list[pa.Table]) -> list[pa.Array]:
 Parser = Callable[[bytes, range], Parsed]
 
 
-def _in_threads(blocks: Iterable[bytes], line: int, parse: Parser) -> Iterator[Parsed]:
+def _in_threads(blocks: Iterable[bytes], header: Header, parse: Parser) -> Iterator[Parsed]:
     """Each block parsed, in order, with only a few read ahead."""
     threads = min(pa.cpu_count(), MOST_THREADS)
     ahead: deque[Future[Parsed]] = deque()
-    room = 0  # for rows, in the bytes so far
+    line, most_rows = header.line + 1, 0
     with ThreadPoolExecutor(threads) as pool:
         for block in blocks:
             lines = range(line, line + count(block, NEWLINE) + (block[-1] != NEWLINE))
-            line, room = lines.stop, room + len(block) // SHORTEST_ROW_BYTES
-            check_size(line, 0)
-            _check_stray(line - room, "they are too short to hold a flight")
+            line = lines.stop
+            most_rows += len(block) // len(header.names)  # Each field takes at least a byte.
+            limits.check_rows(line)
+            limits.check_stray_lines(line - most_rows, "they are too short")
             ahead.append(pool.submit(parse, block, lines))
             if len(ahead) > 3 * threads:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
-
-
-def _check_stray(lines: int, example: str) -> None:
-    if lines > limits.STRAY_LINES:
-        raise InputError(
-            f"more than the limit of {limits.STRAY_LINES:,} of its lines are no rows ({example}). "
-            "Export it again."
-        )
 
 
 def _parser(header: Header, places: Iterable[int]) -> Parser:

@@ -1,0 +1,160 @@
+"""From one sheet to its flights by month, with every row accounted for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from rngc_configs.inputs import InputSettings, Meaning
+from rngc_io.errors import InputError
+from rngc_io.flights import faults
+from rngc_io.flights.account import Account, Reason, dropped
+from rngc_io.flights.code_shares import repeated_rows
+from rngc_io.flights.codes import FIRST_CODE
+from rngc_io.flights.columns import Columns, parse_columns
+from rngc_io.flights.dates import month_of
+from rngc_io.flights.month import MonthFlights
+from rngc_io.flights.schema import CODED, INSTANT, STATUSES
+from rngc_io.flights.sheet import Sheet
+from rngc_io.flights.timing import Rows, Timing, time_flights
+from rngc_io.flights.zone_check import doubtful_zones, refuse_wrong_zone
+from rngc_io.flights.zones import EARLIEST, LATEST
+from rngc_io.text.cells import distinct
+from rngc_io.text.times import DAY
+
+CHUNK_ROWS = 65_536  # Few enough that the arithmetic stays in the processor's cache.
+# A row's drop reason is one of these, or else the place of its fault in `find_faults`.
+USED, EMPTY, CODE_SHARE = -1, -2, -3
+NO_MONTH = -1
+NO_INSTANT = -(2**63)
+
+
+@dataclass(frozen=True)
+class Converted:
+    """All rows of a sheet."""
+
+    values: dict[str, np.ndarray]  # the times and the status, by their names in the schema
+    drop_reason: np.ndarray
+    month: np.ndarray  # since 1970
+    reasons: dict[int, tuple[Reason, tuple[Meaning, ...]]]  # with the columns that show each
+
+
+def flights_by_month(
+    sheet: Sheet, label: str, folder: str | None, settings: InputSettings
+) -> Iterator[tuple[str, MonthFlights]]:
+    """`label` names the sheet in examples, and `folder` is the month that a lake gives it."""
+    broken = dropped(Reason.BROKEN_LINE, sheet.broken, f"{label}, {sheet.broken_example}")
+    empty = faults.empty_rows(sheet)
+    if len(empty) == len(sheet):
+        if sheet.broken:
+            raise InputError(f"no line fits its header: {sheet.broken_example}.")
+        return
+    columns = parse_columns(sheet, settings)
+    refuse_wrong_zone(sheet, columns, settings)
+    converted = _convert(columns, len(sheet), folder)
+    drop_reason, months = converted.drop_reason, converted.month
+    drop_reason[empty] = EMPTY
+    drop_reason[repeated_rows(columns, drop_reason == USED)] = CODE_SHARE
+
+    def account(used: np.ndarray, lost: np.ndarray) -> Account:
+        total = Account(len(used), doubtful_zones=doubtful_zones(columns, used))
+        for kind in sorted(set(drop_reason[lost].tolist())):
+            (reason, shown), these = converted.reasons[kind], lost[drop_reason[lost] == kind]
+            total += dropped(reason, len(these), f"{label}, {sheet.show(these[0], shown)}")
+            if reason is Reason.UNKNOWN_AIRPORT:
+                total = replace(total, unknown_airports=faults.unknown_airports(columns, these))
+        return total
+
+    used = np.flatnonzero(drop_reason == USED)
+    lost = np.flatnonzero((drop_reason != USED) & (drop_reason != EMPTY))
+    sizes = np.bincount(months[(months != NO_MONTH) & (drop_reason != EMPTY)])
+    if not sizes.size:
+        raise InputError(f"none of its rows has a usable date.\n{account(used, lost) + broken}")
+    # A row that cannot say its month most likely belongs to the file's main one.
+    months[months == NO_MONTH] = main = sizes.argmax()
+    present = np.flatnonzero(sizes)
+    groups = (_by_month(rows, months, present) for rows in (used, lost))
+    for month, rows, others in zip(present.tolist(), *groups, strict=True):
+        total = account(rows, others) + (broken if month == main else Account())
+        table = _as_table(converted.values, rows, columns)
+        yield str(np.datetime64(month, "M")), MonthFlights(table, total)
+
+
+def _by_month(rows: np.ndarray, months: np.ndarray, present: np.ndarray) -> list[np.ndarray]:
+    """`rows` split among the months that are `present`."""
+    if len(present) == 1:
+        return [rows]
+    rows = rows[np.argsort(months[rows], kind="stable")]
+    return np.split(rows, np.searchsorted(months[rows], present[1:]))
+
+
+def _convert(columns: Columns, count: int, folder: str | None) -> Converted:
+    span = None
+    if folder:
+        first, last = (np.datetime64(folder) + np.arange(2)).astype("M8[s]").astype(float)
+        span = first, last
+    table: dict[str, np.ndarray] = {}
+    drop_reason, months = np.full(count, USED, np.int8), np.empty(count, np.int16)
+    for start in range(0, count, CHUNK_ROWS):
+        chunk = slice(start, start + CHUNK_ROWS)
+        rows = Rows(columns, chunk)
+        timing = time_flights(rows)
+        found = faults.find_faults(rows, timing, span)
+        for place, fault in reversed(list(enumerate(found))):
+            drop_reason[chunk][fault.rows] = place
+        months[chunk] = np.datetime64(folder).astype(int) if folder else _months(timing.date)
+        for name, values in _times(timing).items():
+            if name not in table:
+                table[name] = np.empty(count, values.dtype)
+            table[name][chunk] = values
+    reasons = {place: (fault.reason, fault.shown) for place, fault in enumerate(found)}
+    reasons[CODE_SHARE] = Reason.REPEATED, ("airline", "flight_number", "tail", "duplicate")
+    return Converted(table, drop_reason, months, reasons)
+
+
+def _months(date: np.ndarray) -> np.ndarray:
+    days = distinct(np.where((date >= EARLIEST) & (date < LATEST), date, -DAY))
+    return month_of(days.floats()).take(days.index)  # The day before 1970 is in NO_MONTH.
+
+
+def _times(timing: Timing) -> dict[str, np.ndarray]:
+    # A slip in the departure's date is no reason to lose the arrival.
+    delay = np.where(faults.is_impossible(timing.departure_delay), np.nan, timing.departure_delay)
+    return {
+        "flight_date": (timing.date / DAY).astype(np.int32),
+        "scheduled_departure": _microseconds(timing.departure),
+        "actual_departure": _microseconds(timing.departure + delay),
+        "scheduled_arrival": _microseconds(timing.arrival),
+        "actual_arrival": _microseconds(timing.arrival + timing.arrival_delay),
+        "status": timing.status,
+    }
+
+
+def _microseconds(seconds: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(seconds), NO_INSTANT, np.rint(seconds * 1e6).astype(np.int64))
+
+
+def _as_table(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) -> pa.Table:
+    """Some rows, in the schema CODED."""
+
+    def column(field: pa.Field) -> pa.Array:
+        if field.name in columns.codes:
+            codes = columns.codes[field.name][FIRST_CODE:]
+            return _coded(codes, columns.numbers[field.name][rows] - FIRST_CODE)
+        if field.name not in table:
+            return pa.nulls(len(rows), field.type)
+        values = table[field.name].take(rows)
+        if field.type == INSTANT:
+            return pa.array(values, INSTANT, mask=values == NO_INSTANT)
+        if field.name == "status":
+            return _coded(STATUSES, values)
+        return pa.array(values, field.type)
+
+    return pa.Table.from_arrays([column(field) for field in CODED], schema=CODED)
+
+
+def _coded(texts: Sequence[str], index: np.ndarray) -> pa.Array:
+    """A dictionary column of `texts`, which is null where `index` is negative."""
+    indices = pa.array(index.astype(np.int32, copy=False), mask=index < 0)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)

@@ -1,0 +1,65 @@
+"""Columns held as their distinct values, so that each is parsed once however often it occurs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column: its distinct values, among which null may be, and which of them each row has."""
+
+    values: pa.Array
+    index: np.ndarray
+
+    def texts(self) -> list[str]:
+        """The distinct values as stripped text, with "" for null."""
+        texts = [(text or "").strip() for text in self.values.cast(pa.string()).to_pylist()]
+        if pa.types.is_floating(self.values.type):  # Among numbers, "nan" is not the airport NAN.
+            return [text.replace("nan", "") for text in texts]
+        return texts
+
+    def floats(self) -> np.ndarray:
+        """The distinct values of a column of numbers, times or durations, with NaN for null."""
+        values = self.values
+        if pa.types.is_temporal(values.type):
+            values = values.cast(pa.int64())
+        return values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+    def text(self, row: int) -> str:
+        return Cells(self.values.slice(self.index[row], 1), self.index).texts()[0]
+
+
+@dataclass(frozen=True)
+class Table:
+    """The columns that were asked for of one table, whatever its format."""
+
+    names: list[str]  # of all its columns
+    columns: dict[int, Cells]  # by their place in `names`; none if the table has no rows
+    lines: np.ndarray | None = None  # each row's line in a text file
+    broken: int = 0  # lines that could not be split into the columns, and are not among the rows
+    broken_example: str = ""
+
+
+def distinct(column: pa.Array | pa.ChunkedArray | np.ndarray) -> Cells:
+    """The cells of a column of any flat type."""
+    array = pa.array(column) if isinstance(column, np.ndarray) else column
+    if not pa.types.is_dictionary(array.type):
+        array = array.dictionary_encode()
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    values, index = array.dictionary, array.indices.cast(pa.int32())
+    if index.null_count:
+        index = index.fill_null(len(values))
+        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+    return Cells(values, index.to_numpy())
+
+
+def join_cells(parts: Sequence[Cells]) -> Cells:
+    """The rows of all `parts` in turn."""
+    joined = distinct(pa.concat_arrays([part.values for part in parts]))
+    places = np.split(joined.index, np.cumsum([len(part.values) for part in parts[:-1]]))
+    index = [at.take(part.index) for at, part in zip(places, parts, strict=True)]
+    return Cells(joined.values, np.concatenate(index))
