@@ -1,73 +1,154 @@
 """A CSV or Parquet file as a table of series."""
 
-import gzip
-import io
-from contextlib import suppress
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rngc_io.errors import InputError
-from rngc_io.flights.containers import GZIP, is_parquet, opened
-from rngc_io.flights.discover import discover
-from rngc_io.flights.values import numbers
-from rngc_io.series.axis import MOST_CELLS, find_time_column, time_index
-from rngc_io.series.text import read_cells
+from rngc_io.flights.discover import discover, is_table
+from rngc_io.series.header import find_series_header
+from rngc_io.series.time_column import find_time, time_index, written_times
+from rngc_io.series.values import gap_mark, series_values
+from rngc_io.text.blocks import UNDECODED, open_text
+from rngc_io.text.cells import Cells, Table
+from rngc_io.text.containers import Member, is_parquet, members, opened
+from rngc_io.text.delimited import read_delimited
+from rngc_io.text.json_lines import is_json_lines, read_json_lines
+from rngc_io.text.parquet import read_parquet
 
 EmptyRows = Literal["gap", "skip"]
-MOST_BYTES = 2**28
+NONE = "none"  # As the time or as a missing value, it says that the file has none.
+MOST_BYTES, MOST_CELLS = 2**28, 50_000_000  # Either takes a few GB to read, and hours to search.
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's table, with what its format says about it."""
+
+    table: Table
+    header_note: str = ""
+    semicolons: bool = False
+    blank_lines: Sequence[int] = ()  # Unlike a row of empty cells, these are never steps.
 
 
 def read_series(
-    url: str, time: str | None = None, empty_rows: EmptyRows | None = None, encoding: str = "utf-8"
+    url: str,
+    time: str | None = None,
+    empty_rows: EmptyRows | None = None,
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    missing: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """A column of numbers for each series, with NaN for a gap and any time as the index."""
+    """A column of numbers for each series, with NaN for a gap and any time as the index.
+
+    What is taken as the header and as the time is logged, since either may be a guess.
+    """
     file, *others = discover([url])
     if others:
         raise InputError(f"{url} holds {len(others) + 1} files. Name one.")
-    with opened(file) as stream, np.errstate(invalid="ignore"):
-        if is_parquet(stream):
-            table, empty_rows = _parquet(stream.read()), empty_rows or "gap"
+    with opened(file.url) as stream, np.errstate(invalid="ignore"):
+        member, *more = members(Member(file.url, stream, file.size), is_table)
+        if more:
+            raise InputError(f"it holds {len(more) + 1} tables. Unpack it, and name one.")
+        source = _read_source(member, encoding, header)
+        columns, lines, empty = _columns(source)
+        by_row = time is not None and time.lower() == NONE
+        filled = _rows(columns, ~empty)
+        times = [] if by_row else find_time(filled, time)
+        if times:
+            steps = ~empty
+            index = time_index({name: filled[name] for name in times}, lines[steps])
         else:
-            table = read_cells(_text(stream.read(MOST_BYTES + 1), encoding))
-        if table.columns.has_duplicates:
-            raise InputError(
-                f"two columns are named {table.columns[table.columns.duplicated()][0]}."
-            )
-        blank = (table.isna() | (table == "")).to_numpy()
-        if blank.all():
-            raise InputError("it has no values.")
-        table = table.loc[:, (table.columns != "") | ~blank.all(axis=0)]
-        empty = blank.all(axis=1)
-        if (time := find_time_column(table, time)) is not None:
-            table = table[~empty]
-            return _numeric(table.drop(columns=time)).set_axis(time_index(table[time]))
-        return _numeric(table[_steps(table.index, empty, empty_rows)])
+            steps = _steps(lines, empty, empty_rows if source.header_note else empty_rows or "gap")
+            index = pd.RangeIndex(steps.sum())
+        left_out = [*written_times(filled), ""] if by_row else times
+        series = _rows({n: cells for n, cells in columns.items() if n not in left_out}, steps)
+        log.info("%s", f"{source.header_note} {_time_note(times)}".strip())
+        if len(series) < 2:
+            raise InputError("it needs two or more series.")
+        values = {n: _numbers(n, series[n], lines[steps], missing, source) for n in series}
+        return pd.DataFrame(values, index)
 
 
-def _parquet(content: bytes) -> pd.DataFrame:
-    file = pq.ParquetFile(io.BytesIO(content))
-    if file.metadata.num_rows * file.metadata.num_columns > MOST_CELLS:
-        raise InputError(f"it has more than the limit of {MOST_CELLS:,} values.")
-    table = file.read().to_pandas(ignore_metadata=True)
-    names = ["" if name == "__index_level_0__" else name for name in table.columns]
-    return table.set_axis(names, axis=1).set_axis(np.arange(len(table)) + 1)
-
-
-def _text(content: bytes, encoding: str) -> str:
-    if content.startswith(GZIP):
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise InputError(f"it has more than the limit of {MOST_BYTES:,} bytes.")
+def _read_source(member: Member, encoding: str, has_header: bool | None) -> Source:
+    if is_parquet(member.stream):
+        footer = pq.read_metadata(member.stream)
+        if footer.num_rows * footer.num_columns > MOST_CELLS:
+            raise InputError(f"it has more than the limit of {MOST_CELLS:,} values.")
+        table = read_parquet(member.stream, lambda names: range(len(names)))
+        names = ["" if name == "__index_level_0__" else name for name in table.names]
+        return Source(replace(table, names=names))
     try:
-        return content.decode(encoding)
-    except (UnicodeError, LookupError):
-        raise InputError(f"it is not {encoding} text. Name its encoding with --encoding.") from None
+        text = open_text(member, encoding)
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is no text encoding.") from None
+    wrong_encoding = InputError(f"it is not {encoding} text. Name its encoding with --encoding.")
+    if "\0" in text.first_lines[0]:
+        raise wrong_encoding
+    if is_json_lines(text.first_lines):
+        return Source(read_json_lines(_within_limit(text.after(0)), lambda name: True))
+    header, is_there = find_series_header(text.first_lines, has_header)
+    if any(map(UNDECODED.search, header.names)):
+        raise wrong_encoding
+    blocks = list(_within_limit(text.after(header.line)))
+    lines = enumerate(b"".join(blocks).split(b"\n"), header.line + 1)
+    blank_lines = [number for number, line in lines if not line.strip(b" \r")]
+    note = f"Line {header.line} is the header (--no-header if not)."
+    if not is_there:
+        note = "There is no header (--header if there is)."
+    table = read_delimited(blocks, header, range(len(header.names)))
+    return Source(table, note, header.separator == ";", blank_lines)
 
 
-def _steps(lines: pd.Index, empty: np.ndarray, empty_rows: EmptyRows | None) -> np.ndarray:
+def _within_limit(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    total = 0
+    for block in blocks:
+        if (total := total + len(block)) > MOST_BYTES:
+            raise InputError(f"it has more than the limit of {MOST_BYTES:,} bytes.")
+        yield block
+
+
+def _columns(source: Source) -> tuple[dict[str, Cells], np.ndarray, np.ndarray]:
+    """The columns by name, each row's line, and which rows are empty."""
+    table = source.table
+    if table.broken:
+        raise InputError(f"{table.broken_example}.")
+    blank = {place: _is_blank(cells) for place, cells in table.columns.items()}
+    if all(each.all() for each in blank.values()):
+        raise InputError("it has no values.")
+    names = {p: table.names[p] for p in blank if table.names[p] or not blank[p].all()}
+    name, count = Counter(names.values()).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"two columns are named {name}." if name else "two columns have no name.")
+    empty = np.all(list(blank.values()), axis=0)
+    lines = np.arange(len(empty)) + 1 if table.lines is None else table.lines
+    kept = ~np.isin(lines, source.blank_lines)
+    columns = {name: table.columns[place] for place, name in names.items()}
+    return _rows(columns, kept), lines[kept], empty[kept]
+
+
+def _is_blank(cells: Cells) -> np.ndarray:
+    blank = cells.values.is_null(nan_is_null=True)
+    if pa.types.is_string(cells.values.type):
+        blank = pc.equal(pc.utf8_trim_whitespace(cells.values), "").fill_null(True)
+    return blank.to_numpy(zero_copy_only=False).take(cells.index)
+
+
+def _rows(columns: Mapping[str, Cells], kept: np.ndarray) -> dict[str, Cells]:
+    return {name: Cells(cells.values, cells.index[kept]) for name, cells in columns.items()}
+
+
+def _steps(lines: np.ndarray, empty: np.ndarray, empty_rows: EmptyRows | None) -> np.ndarray:
     """Which rows are steps, where no time column says so."""
     within = np.maximum.accumulate(~empty) & np.maximum.accumulate(~empty[::-1])[::-1]
     if (within & empty).any() and not empty_rows:
@@ -78,22 +159,28 @@ def _steps(lines: pd.Index, empty: np.ndarray, empty_rows: EmptyRows | None) -> 
     return within if empty_rows == "gap" else ~empty
 
 
-def _numeric(table: pd.DataFrame) -> pd.DataFrame:
-    if len(table.columns) < 2:
-        raise InputError("it needs two or more series.")
-    return pd.DataFrame({name: _numbers(column) for name, column in table.items()}, table.index)
+def _time_note(times: Sequence[str]) -> str:
+    if not times:
+        return "No column is the time, so each row is a step (--time COLUMN if one is)."
+    named = " and ".join(name or "the column with no name" for name in times)
+    return f"The time is taken from {named} (--time COLUMN or --time none if not)."
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
-    values = None
-    if column.dtype.kind not in "mM":
-        with suppress(ValueError, TypeError):
-            values = column.replace("", np.nan).astype("float64").to_numpy()
-    if values is None:
-        values = numbers(column.fillna("").astype(str).tolist())
+def _numbers(
+    name: str, cells: Cells, lines: np.ndarray, missing: Sequence[str], source: Source
+) -> np.ndarray:
+    values = series_values(cells, missing, source.semicolons)
     if (bad := np.isinf(values)).any():
+        row = int(bad.argmax())
         raise InputError(
-            f"line {column.index[bad][0]} has {column[bad].iloc[0]!r} in the column {column.name}, "
-            "which is no finite number. If that column is the time, name it with --time."
+            f"line {lines[row]} has {cells.text(row)!r} in the column {name}, which is no finite "
+            "number. If it marks a gap, name it with --missing. If that column is the time, "
+            "name it with --time."
+        )
+    if NONE not in map(str.lower, missing) and (mark := gap_mark(values)) is not None:
+        raise InputError(
+            f"line {lines[values == mark][0]} has {mark:.7g} in the column {name}, far from its "
+            f"other values. If that marks a gap, give --missing {mark:.7g}. If it is a true value, "
+            "give --missing none."
         )
     return values

@@ -20,7 +20,13 @@ def infer(
         str | None, typer.Option(metavar="FILE", help="Ends in .csv, .parquet or .graphml.")
     ] = None,
     time: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The time column, if it is not found.")
+        str | None, typer.Option(metavar="COLUMN|none", help="The time column, or none to keep the rows in order.")
+    ] = None,
+    header: Annotated[
+        bool | None, typer.Option("--header/--no-header", help="Whether the first row holds names.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="Marks a gap, as -999 may. Repeatable.")
     ] = None,
     preset: Annotated[str, typer.Option(metavar="default|paper|ngc|te|gc")] = "default",
     max_lag: Annotated[int, typer.Option(metavar="STEPS", help="The largest lag.")] = 6,
@@ -40,7 +46,8 @@ def infer(
     from rngc_jobs.results.series import encoder, network_of
 
     encode = encoder(to or ".csv")
-    series = read_series(file, time, empty_rows.value if empty_rows else None, encoding)
+    empty = empty_rows.value if empty_rows else None
+    series = read_series(file, time, empty, encoding, header, missing or ())
     network = network_of(
         series, preset=preset, max_lag=max_lag, alpha=alpha, period=period, seed=seed
     )

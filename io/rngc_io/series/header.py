@@ -1,0 +1,92 @@
+"""The header of a table whose column names are not known beforehand."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from rngc_io.errors import InputError
+from rngc_io.text.header import SEPARATORS, Header, fields, fit_to_rows
+from rngc_io.text.numbers import numbers
+
+FEWEST_ROWS_TO_COMPARE = 20  # With fewer, a first row of values may stand out by chance.
+FAR = 5  # times a column's range. No first value of a series lies this far from all the others.
+
+Rows = dict[int, list[str]]  # by line
+
+
+def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[Header, bool]:
+    """The header, and whether the file has one. If not, the columns are named 0, 1, 2 and so on."""
+    separator = _separator(lines)
+    rows = {
+        number: [cell.strip() for cell in fields(line, separator)]
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    }
+    width = Counter(map(len, rows.values())).most_common(1)[0][0]
+    start = next((n for n, row in rows.items() if len(row) >= width and _has_values(row)), None)
+    if start is None:
+        raise InputError("it has no row of numbers.")
+    line = None if has_header is False else _names_above(rows, start)
+    if has_header is not False and not line and (has_header or _are_names(rows, start, width)):
+        line = start
+    if not line:
+        return Header(start - 1, separator, [str(place) for place in range(width)]), False
+    names = [rows[line][0].removeprefix("# "), *rows[line][1:]]  # NumPy writes it as a comment.
+    if len(names) == width - 1 and all(row[-1] for n, row in rows.items() if n >= start):
+        names.insert(0, "")  # R gives its row labels no field in the header.
+    return fit_to_rows(Header(line, separator, names), lines), True
+
+
+def _separator(lines: Sequence[str]) -> str:
+    filled = [line for line in lines if line.strip()]
+    # The last that most lines have wins: spaces and commas also occur within cells.
+    common = [m for m in f" {SEPARATORS}" if 2 * sum(m in x.strip(" ") for x in filled) > len(filled)]
+    if not common:
+        raise InputError("it needs two or more columns, separated by commas, semicolons or tabs.")
+    return common[-1]
+
+
+def _has_values(row: list[str]) -> bool:
+    """Whether a row holds numbers and times. One that starts with a word is a header or a title."""
+    words = sum(map(_is_word, row))
+    return not _is_word(row[0]) and np.isfinite(numbers(row)).sum() >= max(words, 1)
+
+
+def _is_word(cell: str) -> bool:
+    return bool(np.isinf(numbers([cell])[0])) and not re.search(r"\d[-/.:\s]|[-/.\s]\d|^\d", cell)
+
+
+def _names_above(rows: Rows, start: int) -> int | None:
+    """Of the lines above the first values, the last that names them all in words."""
+
+    def names_all(row: list[str]) -> bool:  # An index column may go without a name.
+        shift = len(row) == len(rows[start]) - 1 and bool(rows[start][-1])
+        pairs = zip_longest(row[1:], rows[start][1 + shift :], fillvalue="")
+        only_gaps = np.isnan(numbers(row[1:])).all()
+        return not only_gaps and all(name or not value for name, value in pairs)
+
+    above = [line for line, row in rows.items() if line < start and names_all(row)]
+    wordy = [line for line in above if not any(re.match(r"-?\d", cell) for cell in rows[line])]
+    return wordy[-1] if wordy else next(iter(above), None)
+
+
+def _are_names(rows: Rows, start: int, width: int) -> bool:
+    """Whether the first row of numbers is unlike those below it, as the numbers of sensors are."""
+    names = [cell for cell in rows[start] if cell]
+    if names == [str(place) for place in range(len(names))]:  # So pandas names an array's columns.
+        return True
+    below = [row for line, row in rows.items() if line > start and len(row) == width]
+    if len(below) < FEWEST_ROWS_TO_COMPARE or len(set(names)) < len(names):
+        return False
+    unlike = []
+    for name, cells in zip(rows[start], zip(*below, strict=True), strict=False):
+        if _is_word(name) and not any(map(_is_word, cells)):
+            return True
+        first, values = numbers([name], whole=True)[0], numbers(cells)
+        if name and (values := values[np.isfinite(values)]).size:
+            is_far = abs(first - np.median(values)) > FAR * np.ptp(values)
+            unlike.append(is_far or (name.isdigit() and np.mean(values % 1 != 0) > 0.9))
+    return bool(unlike) and all(unlike)
