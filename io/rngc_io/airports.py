@@ -27,8 +27,17 @@ class Airport:
 CLOSED = {
     airport.code: airport
     for airport in (
-        Airport("ISN", "Sloulin Field International Airport", 48.18, -103.64, "America/Chicago", "Williston"),
-        Airport("PFN", "Panama City-Bay County Airport", 30.21, -85.68, "America/Chicago", "Panama City"),
+        Airport(
+            "ISN",
+            "Sloulin Field International Airport",
+            48.18,
+            -103.64,
+            "America/Chicago",
+            "Williston",
+        ),
+        Airport(
+            "PFN", "Panama City-Bay County Airport", 30.21, -85.68, "America/Chicago", "Panama City"
+        ),
         Airport("SXF", "Berlin Schönefeld Airport", 52.38, 13.52, "Europe/Berlin", "Berlin"),
     )
 }
@@ -74,7 +83,14 @@ def _listed(codes: set[str]) -> dict[str, Airport]:
     table, wanted = _table(), pa.array(sorted(codes), pa.string())
     rows = table.filter(pc.or_(pc.is_in(table["iata"], wanted), pc.is_in(table["icao"], wanted)))
     return {
-        code: Airport(row["iata"] or row["icao"], row["name"], row["lat"], row["lon"], row["tz"], row["city"] or None)
+        code: Airport(
+            row["iata"] or row["icao"],
+            row["name"],
+            row["lat"],
+            row["lon"],
+            row["tz"],
+            row["city"] or None,
+        )
         for row in rows.to_pylist()
         for code in (row["icao"], row["iata"])
         if code

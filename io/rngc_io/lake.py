@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from rngc_configs.inputs import InputSettings
 from rngc_io import storage
 from rngc_io.errors import InputError
-from rngc_io.flights.containers import is_parquet, opened
 from rngc_io.flights.discover import STAGED_SUFFIX, STAGING, InputFile, as_files, in_folder
 from rngc_io.flights.month import MonthFlights
 from rngc_io.flights.reader import read_file
 from rngc_io.flights.stored import Record, Source, read_record, to_parquet
 from rngc_io.lock import Lease
+from rngc_io.text.containers import is_parquet, opened
 
 OUR_NAME = re.compile(r"/[0-9a-f]{20}\.parquet")
 
@@ -82,7 +82,7 @@ class Lake:
             home = self._url(f"{self._root}/month={file.month}/")
             if not (file.month and (file.url.startswith(home) or self._is_staged(file))):
                 continue
-            with opened(file) as stream:
+            with opened(file.url) as stream:
                 record = read_record(stream) if is_parquet(stream) else None
             if not (OUR_NAME.fullmatch(file.url[len(home) - 1 :]) or self._is_staged(file)):
                 self._months[file.month] = Held(file, None)

@@ -13,7 +13,9 @@ def test_airports_are_as_the_packages_own_loader_has_them():
     found = describe([*listed, *(a["icao"] for a in listed.values())], InputSettings())
     for code, a in listed.items():
         assert (
-            found[code] == found[a["icao"]] == Airport(code, a["name"], a["lat"], a["lon"], a["tz"])
+            found[code]
+            == found[a["icao"]]
+            == Airport(code, a["name"], a["lat"], a["lon"], a["tz"], a["city"] or None)
         )
 
 

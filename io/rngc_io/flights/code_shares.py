@@ -8,6 +8,10 @@ from rngc_io.flights.codes import BAD_CODE
 from rngc_io.flights.columns import Columns
 from rngc_io.flights.timing import Rows, time_flights
 
+# An airline sells a flight under one number or two. More rows that look alike are other flights,
+# with a stand-in such as TBA for a tail.
+MOST_NUMBERS = 2
+
 
 def repeated_rows(columns: Columns, usable: np.ndarray) -> np.ndarray:
     """Those of the `usable` rows whose flight is counted in another row."""
@@ -100,5 +104,7 @@ def _candidates(columns: Columns, suspects: np.ndarray) -> pd.DataFrame:
 
 def _other_airlines(flights: pd.DataFrame, key: list[str]) -> np.ndarray:
     """The rows whose airline is not that of the first row with their `key`."""
+    numbers = flights.groupby([*key, "airline"])["origin"].transform("size")
+    flights = flights[numbers <= MOST_NUMBERS]
     operator = flights.groupby(key)["airline"].transform("first")
     return flights.index[flights["airline"] != operator].to_numpy()

@@ -50,10 +50,10 @@ def parse_codes(sheet: Sheet, layout: layouts.Layout, settings: InputSettings) -
     }
     if "tail" in cells:
         read["tail"] = [values.tail(text) for text in cells["tail"].texts()]
-    if "airline" in cells:
-        _check_airlines(set(read["airline"]), sheet.names["airline"])
-    else:
+    if "airline" not in cells:
         read["airline"], read["flight_number"] = _split_numbers(read["flight_number"], sheet)
+    elif "flight_number" not in cells or sheet.names["flight_number"] == sheet.names["airline"]:
+        _refuse_flights_as_airlines(set(read["airline"]), sheet.names["airline"])
     airports = describe({code for end in ENDS for code in read[end]}, settings)
     read |= {end: [airports[code].code for code in read[end]] for end in ENDS}
     lists: dict[Meaning, Sequence[str]] = {}
@@ -77,16 +77,11 @@ def _split_numbers(designators: list[str], sheet: Sheet) -> tuple[list[str], lis
     return airlines, [number for _, number in parts]
 
 
-def _check_airlines(codes: set[str], column: str) -> None:
+def _refuse_flights_as_airlines(codes: set[str], column: str) -> None:
     like_flights = sorted(code for code in codes if values.airline_and_number(code)[0])
     if len(like_flights) > max(MOST_AIRLINES_LIKE_FLIGHTS, len(codes) / 2):
         raise InputError(
             f"its column {column} is read as the airline, but has {len(like_flights):,} codes such "
             f'as {like_flights[0]}. If they are flights, set flight_number = "{column}" under '
             "[input.columns], and no airline: it is then taken from the start of the number."
-        )
-    if len(codes) > limits.AIRLINES_IN_FILE:
-        raise InputError(
-            f"its column {column} would give {len(codes):,} airlines, and the limit is "
-            f"{limits.AIRLINES_IN_FILE:,}. Check that the right column is read as airline."
         )

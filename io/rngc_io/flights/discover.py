@@ -13,7 +13,8 @@ from rngc_io.errors import InputError
 from rngc_io.months import is_month
 from rngc_io.storage import absolute, files_under, is_local, locate, reaching
 
-SUFFIXES = (".csv", ".tsv", ".gz", ".zip", ".parquet", ".parq", ".pq")
+SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".parq", ".pq")
+SUFFIXES += (".gz", ".bz2", ".xz", ".zst", ".zip")
 STAGING = "_rngc/staging"
 STAGED_SUFFIX = ".staged"
 _STAGED = re.compile(rf"(.*)/{STAGING}/(month=[^/]+)/[^/]+\{STAGED_SUFFIX}")

@@ -4,7 +4,6 @@ from rngc_io.text.times import DAY, HOUR
 
 # Past these a file is refused. `rngc_io.text.limits` has the limits of size.
 AIRPORTS_IN_FILE = 30_000  # The list of all airfields has about 28,000.
-AIRLINES_IN_FILE = 1_500  # Fewer than a thousand in the world have scheduled flights.
 
 # Past these a month is refused.
 AIRPORTS = 5_000  # About 4,000 in the world have scheduled flights.

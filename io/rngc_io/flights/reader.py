@@ -1,7 +1,7 @@
 """The one reader: any file of flights, in any layout, to months in the lake's schema."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np

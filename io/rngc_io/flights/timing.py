@@ -9,8 +9,8 @@ from rngc_io.flights import limits
 from rngc_io.flights.codes import BAD_CODE
 from rngc_io.flights.columns import Columns
 from rngc_io.flights.schema import ARRIVED, CANCELLED, DIVERTED, UNKNOWN
-from rngc_io.text.times import DAY, HOUR, midnight
 from rngc_io.flights.zones import Zones
+from rngc_io.text.times import DAY, HOUR, midnight
 
 # With nothing else to go by, a clock is read as between 3 hours early and 21 hours late.
 LIKELY_DELAY = 9 * HOUR
@@ -92,13 +92,22 @@ def time_flights(rows: Rows) -> Timing:
         silent &= date < midnight(until.year, until.month, until.day)
         left_late, landed_late = np.where(silent, 0, left_late), np.where(silent, 0, landed_late)
     status = _status(rows, left_late, landed_late)
-    return Timing(date, departure, arrival, left_late, np.where(status == ARRIVED, landed_late, np.nan), status)
+    return Timing(
+        date,
+        departure,
+        arrival,
+        left_late,
+        np.where(status == ARRIVED, landed_late, np.nan),
+        status,
+    )
 
 
 def _scheduled_arrival(rows: Rows, departure: np.ndarray) -> np.ndarray:
     block = rows["block_time"]
     if rows.has_timestamps("scheduled_arrival"):
-        first, last = rows.instants("scheduled_arrival", "destination", departure + LONGEST_FLIGHT - DAY / 2)
+        first, last = rows.instants(
+            "scheduled_arrival", "destination", departure + LONGEST_FLIGHT - DAY / 2
+        )
         arrival = np.where(first > departure, first, last)
         return np.where(np.isnan(arrival), departure + block, arrival)
     arrival = departure + block
@@ -122,7 +131,9 @@ def _delays(rows: Rows, departure: np.ndarray, arrival: np.ndarray) -> tuple[np.
     """Each row's two delays: from timestamps, else as reported, else from the clocks."""
     left_late, landed_late = rows["departure_delay"], rows["arrival_delay"]
     if rows.has("actual_departure"):
-        likely = _first_known(left_late, rows["departure_lateness"], landed_late, rows["arrival_lateness"])
+        likely = _first_known(
+            left_late, rows["departure_lateness"], landed_late, rows["arrival_lateness"]
+        )
         if rows.has_timestamps("actual_departure"):
             instants = rows.instants("actual_departure", "origin", departure + likely)
             left_late = _filled(_nearer(*instants, departure) - departure, left_late)

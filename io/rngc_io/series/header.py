@@ -43,7 +43,9 @@ def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[H
 def _separator(lines: Sequence[str]) -> str:
     filled = [line for line in lines if line.strip()]
     # The last that most lines have wins: spaces and commas also occur within cells.
-    common = [m for m in f" {SEPARATORS}" if 2 * sum(m in x.strip(" ") for x in filled) > len(filled)]
+    common = [
+        m for m in f" {SEPARATORS}" if 2 * sum(m in x.strip(" ") for x in filled) > len(filled)
+    ]
     if not common:
         raise InputError("it needs two or more columns, separated by commas, semicolons or tabs.")
     return common[-1]

@@ -49,7 +49,9 @@ def find_time(columns: Mapping[str, Cells], wanted: str | None) -> list[str]:
         if name in names:
             return [names[name]]
     for name, column in values.items():
-        if _runs_like_a_clock(column) and (name.lower() in DOUBTFUL_NAMES or _as_dates(column) is not None):
+        if _runs_like_a_clock(column) and (
+            name.lower() in DOUBTFUL_NAMES or _as_dates(column) is not None
+        ):
             return [name]
     return []
 

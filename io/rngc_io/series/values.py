@@ -15,7 +15,9 @@ _NINES = [99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999,
 GAP_MARKS = [-99, *_NINES, *(-nines for nines in _NINES), -32768, -32767, 32767, 65535, 1e20, 1e30]
 
 
-def series_values(cells: Cells, missing: Sequence[str] = (), semicolons: bool = False) -> np.ndarray:
+def series_values(
+    cells: Cells, missing: Sequence[str] = (), semicolons: bool = False
+) -> np.ndarray:
     """Each row's number, which is infinite where the cell is no number.
 
     Where `semicolons` separate the columns, 1.234 may well be a thousand and more.

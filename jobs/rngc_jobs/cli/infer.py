@@ -20,13 +20,17 @@ def infer(
         str | None, typer.Option(metavar="FILE", help="Ends in .csv, .parquet or .graphml.")
     ] = None,
     time: Annotated[
-        str | None, typer.Option(metavar="COLUMN|none", help="The time column, or none to keep the rows in order.")
+        str | None,
+        typer.Option(
+            metavar="COLUMN|none", help="The time column, or none to keep the rows in order."
+        ),
     ] = None,
     header: Annotated[
         bool | None, typer.Option("--header/--no-header", help="Whether the first row holds names.")
     ] = None,
     missing: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="Marks a gap, as -999 may. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="VALUE", help="Marks a gap, as -999 may. Repeatable."),
     ] = None,
     preset: Annotated[str, typer.Option(metavar="default|paper|ngc|te|gc")] = "default",
     max_lag: Annotated[int, typer.Option(metavar="STEPS", help="The largest lag.")] = 6,

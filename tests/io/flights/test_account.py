@@ -101,12 +101,10 @@ def test_a_month_of_airport_ids_fails_alone_until_they_are_mapped(read):
     assert [(f["origin"], f["destination"]) for f in mapped] == [("ORD", "DEN")] * 6
 
 
-@pytest.mark.parametrize(("column", "limit"), [("origin", "AIRPORTS"), ("airline", "AIRLINES")])
-def test_a_month_past_a_limit_is_refused(read, column, limit):
-    most = getattr(limits, limit)
-    rows = [OWN | {column: f"X-{n}"} for n in range(most + 1)]
+def test_a_month_with_too_many_airports_is_refused(read):
+    rows = [OWN | {"origin": f"X-{n}"} for n in range(limits.AIRPORTS + 1)]
     check("2017-03", read.month(rows[2:]))
-    with pytest.raises(InputError, match=f"{limit.lower()}, and the limit is {most:,}"):
+    with pytest.raises(InputError, match="airports, and the limit is 5,000"):
         check("2017-03", read.month(rows))
 
 

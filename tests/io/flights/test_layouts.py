@@ -78,7 +78,7 @@ def test_a_swapped_code_share_counts_once_and_is_not_lost(read):
         ({"CANCELLED": None, "CANCELLATION_CODE": "A"}, "cancelled"),
         ({"CANCELLED": "1", "ARR_DELAY": "0"}, "cancelled"),
         ({"DIVERTED": "1", "ARR_DELAY": None}, "diverted"),
-        ({"CANCELLED": "False"}, "unknown"),
+        ({"CANCELLED": "False", "ARR_TIME": ""}, "unknown"),
     ],
 )
 def test_a_flight_that_did_not_arrive_is_counted_and_has_no_delay(read, changes, status):
@@ -91,7 +91,9 @@ def test_a_flight_that_did_not_arrive_is_counted_and_has_no_delay(read, changes,
 
 @pytest.mark.parametrize("missing", ["", "NA", "N/A", "\\N", "NaN", "null"])
 def test_each_way_to_write_nothing(read, missing):
-    flight, _ = read.flights([row(US, ARR_DELAY=missing, TAIL_NUM=missing), *us_rows(1, 2)])
+    flight, _ = read.flights(
+        [row(US, ARR_DELAY=missing, ARR_TIME=missing, TAIL_NUM=missing), *us_rows(1, 2)]
+    )
     assert (flight["late"], flight["tail"]) == (None, None)
 
 
@@ -183,7 +185,7 @@ def test_a_column_that_the_settings_name_must_exist(read):
         (US, ["FL_DATE"], "FL_DATE"),
         (US, ["ORIGIN"], "ORIGIN"),
         (US, ["OP_UNIQUE_CARRIER"], "OP_UNIQUE_CARRIER"),
-        (US, ["CRS_ARR_TIME", "CRS_ELAPSED_TIME"], "CRS_ARR_TIME or CRS_ELAPSED_TIME"),
+        (US, ["CRS_ARR_TIME", "CRS_ELAPSED_TIME", "ARR_TIME"], "CRS_ARR_TIME or CRS_ELAPSED_TIME"),
         (US | {"ARR_DELAY_NEW": "0"}, ["ARR_DELAY", "ARR_TIME"], "ARR_DELAY or ARR_TIME"),
         (ANAC, ["Partida Prevista"], "Partida Prevista"),
         (OWN, ["destination"], "destination"),

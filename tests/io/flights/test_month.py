@@ -14,7 +14,7 @@ FLIGHT = st.fixed_dictionaries(
         "tail": st.sampled_from(["B1", "B2", ""]),
         "origin": st.sampled_from(["PVG", "SHA"]),
     }
-)
+).map(lambda f: f | {"tail": f["tail"] and f["airline"] + f["tail"]})  # No code-shares.
 
 
 def naive_merge(files):
