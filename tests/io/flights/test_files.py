@@ -1,8 +1,12 @@
 """The same flights, however they were saved; and files that are damaged or past a limit."""
 
+import bz2
 import csv
 import gzip
 import io
+import json
+import lzma
+import tarfile
 import zipfile
 from datetime import timedelta
 
@@ -68,6 +72,11 @@ SAVED = {
     "Latin-1 in another column": TEXT.replace("Denver", "Dénver").encode("latin-1"),
     "an index from pandas": pd.read_csv(io.StringIO(TEXT)).to_csv(),
     "gzip": gzip.compress(TEXT.encode()),
+    "bzip2": bz2.compress(TEXT[:900].encode()) + bz2.compress(TEXT[900:].encode()),
+    "xz": lzma.compress(TEXT.encode()),
+    "Zstandard": pa.compress(TEXT.encode(), "zstd", asbytes=True),
+    "JSON lines of text": "".join(json.dumps(each) + "\r\n" for each in ROWS),
+    "JSON lines of numbers": pd.read_csv(io.StringIO(TEXT)).to_json(orient="records", lines=True),
     "ZIP as BTS makes it": zipped({"On_Time (1987).csv": TEXT, "readme.html": "<html>"}),
     "ZIP of several": zipped(
         {
@@ -91,7 +100,9 @@ def test_the_same_flights_saved_another_way_give_the_same_month(read, way):
     assert fingerprint(other.coded) == fingerprint(clean.table)
 
 
-@pytest.mark.parametrize("way", ["CRLF", "CR", "line breaks in a remark", "inches in a remark"])
+@pytest.mark.parametrize(
+    "way", ["CRLF", "CR", "line breaks in a remark", "inches in a remark", "JSON lines of text"]
+)
 def test_no_row_is_lost_between_blocks_or_chunks(read, monkeypatch, way):
     clean = read.month(ROWS)
     monkeypatch.setattr(rows, "CHUNK_ROWS", 7)
@@ -169,6 +180,12 @@ def flipped(data, place):
 
 
 BAD = {
+    "cut-off bzip2": (SAVED["bzip2"][:-20], "cut off"),
+    "corrupt xz": (flipped(SAVED["xz"], 200), "damaged"),
+    "cut-off Zstandard": (SAVED["Zstandard"][:-20], "cut off"),
+    "cut-off JSON lines": (SAVED["JSON lines of text"][:-20], "cut off"),
+    "one JSON array": (json.dumps(ROWS), "one object on each line"),
+    "tar": (gzip.compress(tarfile.TarInfo("a.csv").tobuf() + TEXT.encode()), "tar archive"),
     "empty": (b"", "is empty"),
     "blank": ("\ufeff\n \n", "is empty"),
     "header only": (HEADER + "\n", "no rows"),

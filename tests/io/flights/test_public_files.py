@@ -1,6 +1,7 @@
 """The reader against files that others wrote, and against those files' own columns."""
 
 import json
+import tomllib
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,20 +23,26 @@ def minutes_late(months):
     return late[~np.isnat(late)] / np.timedelta64(1, "m")
 
 
-def test_every_worked_case_reads_as_expected(shared):
-    cases = json.loads((shared / "cases/expected.json").read_text())
-    assert cases.keys() == {path.name for path in (shared / "cases").glob("*.csv")}
+@pytest.mark.parametrize("folder", ["cases", "reported/flights"])
+def test_every_worked_case_reads_as_expected(shared, folder):
+    cases = json.loads((shared / folder / "expected.json").read_text())
+    assert cases.keys() >= {path.name for path in (shared / folder).glob("*.csv")}
     for name, case in cases.items():
+        path = shared / folder / name
+        config = path.with_suffix(".toml")
+        settings = tomllib.loads(config.read_text())["input"] if config.exists() else {}
         if "refusal_mentions" in case:
             with pytest.raises(InputError, match=f"(?i): i.*{case['refusal_mentions']}"):
-                read_months(shared / "cases" / name)
+                read_months(path, **settings)
             continue
         keys = ("origin", "destination", "month", "scheduled_arrival", "status")
-        found = listed(read_months(shared / "cases" / name))
+        found = listed(read_months(path, **settings))
         wanted = [
             flight | {"scheduled_arrival": datetime.fromisoformat(flight["scheduled_arrival"])}
             for flight in case["flights"]
         ]
+        if "airlines" in case:
+            assert sorted({flight["airline"] for flight in found}) == case["airlines"]
         assert len(found) == len(wanted), name
         assert {(*map(f.get, keys), f["late"]) for f in found} == {
             (*map(f.get, keys), f["arrival_delay"]) for f in wanted

@@ -1,9 +1,13 @@
+import bz2
 import gzip
+import json
+import logging
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import rngc
 from rngc.time_axis import on_steps
 from rngc_io.errors import InputError
 from rngc_io.series.reader import read_series
@@ -38,6 +42,17 @@ def read(tmp_path, content, name="series.csv", **options):
         "date,a,b\n20240131,1.5,2\n20240201,,-3.25\n20240203,7,8\n",
         "t,a,b\n0.1,1.5,2\n0.2,,-3.25\n0.4,7,8\n",
         "t,a,b\n2024-03-31T01:00+01:00,1.5,2\n2024-03-31T03:00+02:00,,-3.25\n2024-03-31T03:00Z,7,8\n",
+        bz2.compress(CLEAN.encode()),
+        "# t a b\n1 1.5 2\n2 nan -3.25\n4 7 8\n",
+        '"a","b"\n"1",1.5,2\n"2",NA,-3.25\n"4",7,8\n',
+        '{"t":1,"a":1.5,"b":2}\n{"t":2,"b":-3.25}\n{"t":4,"a":7,"b":8}\n',
+        "period,a,b\n195011,1.5,2\n195012,,-3.25\n195102,7,8\n",
+        "when,a,b\nNov 1950,1.5,2\nDec 1950,,-3.25\nFeb 1951,7,8\n",
+        "when,a,b\n1950Q3,1.5,2\n1950Q4,,-3.25\n1951Q2,7,8\n",
+        "Year,Month,a,b\n1950,11,1.5,2\n1950,12,,-3.25\n1951,2,7,8\n",
+        "a,b,ts\n7,8,1700010800000\n,-3.25,1700003600000\n1.5,2,1700000000000\n",
+        "Date,Time,a,b\n31.01.2024,23:00,1.5,2\n01.02.2024,00:00,,-3.25\n01.02.2024,02:00,7,8\n",
+        "clock,a,b\n23:00,1.5,2\n00:00,,-3.25\n02:00,7,8\n",
         "a,b\n1.5,2\nNA,-3.25\nNA,NA\n7,8\n,\n",
     ],
 )
@@ -87,3 +102,63 @@ def test_the_user_says_what_an_empty_row_is(tmp_path):
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+NOISE = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)).round(3), columns=["a", "b"])
+
+
+@pytest.mark.parametrize("name", ["T", "index", "hour"])
+def test_a_series_with_a_name_like_a_times_stays_a_series(tmp_path, name):
+    table = NOISE.assign(**{name: np.random.default_rng(1).permutation(40)})
+    np.testing.assert_array_equal(read(tmp_path, table.to_csv(index=False)), table)
+
+
+def test_the_user_may_name_the_time_or_say_that_there_is_none(tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    content = "n,time,a\n2,5,1\n1,3,2\n"
+    assert read(tmp_path, content, time="N").to_dict("list") == {"time": [3, 5], "a": [2, 1]}
+    assert "Line 1 is the header" in caplog.text
+    assert "The time is taken from n " in caplog.text
+    assert read(tmp_path, content, time="none")["time"].tolist() == [5, 3]
+    assert read(tmp_path, CLEAN, time="none").shape == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("names", "scale"), [(["7", "12"], None), (["4012", "4013"], 10), (["400.5", "410.5"], None)]
+)
+def test_sensors_may_be_named_by_number(tmp_path, names, scale):
+    table = (NOISE * scale).round().astype(int) if scale else NOISE
+    content = table.to_csv(index=False, header=names)
+    assert list(read(tmp_path, content)) == names
+    assert len(read(tmp_path, content, header=False, missing=["none"])) == 41
+    without = table.to_csv(index=False, header=False)
+    assert (len(read(tmp_path, without)), len(read(tmp_path, without, header=True))) == (40, 39)
+
+
+@pytest.mark.parametrize("mark", ["-999", "9999.9", "-32768"])
+@pytest.mark.parametrize("parquet", [False, True])
+def test_a_number_that_may_mark_a_gap_must_be_explained(tmp_path, mark, parquet):
+    table = NOISE.mask(NOISE > 1, float(mark))
+    content = table.astype("float32").to_parquet() if parquet else table.to_csv(index=False)
+    with pytest.raises(InputError, match=f"--missing {mark}. "):
+        read(tmp_path, content)
+    np.testing.assert_array_equal(read(tmp_path, content, missing=[mark]).isna(), NOISE > 1)
+    np.testing.assert_allclose(read(tmp_path, content, missing=["none"]), table, rtol=1e-6)
+
+
+def test_a_word_may_mark_a_gap(tmp_path):
+    np.testing.assert_array_equal(read(tmp_path, CLEAN.replace(",,", ",?,"), missing=["?"]), VALUES)
+
+
+def test_a_point_groups_thousands_only_between_semicolons(tmp_path):
+    content = "a;b\n1.234;1\n987;2\n"
+    assert read(tmp_path, content)["a"].tolist() == [1234, 987]
+    assert read(tmp_path, content.replace(";", ","))["a"].tolist() == [1.234, 987]
+
+
+def test_every_reported_file_gives_its_links(shared):
+    for name, case in json.loads((shared / "reported/series/expected.json").read_text()).items():
+        missing = ["-999"] if name == "sentinel.csv" else []
+        series = read_series(str(shared / "reported/series" / name), missing=missing)
+        edges = rngc.infer(series).edges
+        assert edges[["source", "target"]].to_numpy().tolist() == case["links"], name
