@@ -10,6 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    SettingsConfigDict,
+)
 
 from rngc_configs.errors import SettingsError
 from rngc_configs.inputs import InputSettings
@@ -80,18 +86,30 @@ class Settings(Method):
 def load_settings(config: str | os.PathLike[str] | None = None, **flags: Any) -> Settings:
     """Flags beat variables, which beat the file. A flag that is None was not given."""
     config = config or os.environ.get("RNGC_CONFIG")
-    layers = {
-        str(config): _from_file(Path(config)) if config else {},
-        f"the {PREFIX}* variables": _from_variables(os.environ),
-        "the command line": {name: value for name, value in flags.items() if value is not None},
-    }
-    values: dict[str, Any] = {}
-    for layer in layers.values():
-        if layer.keys() & CLUSTER_CHOICES:  # `--workers 2` overrides a file's scheduler.
-            values = {name: values[name] for name in values.keys() - CLUSTER_CHOICES}
-        values = _merged(values, layer)
+    layers: dict[str, dict[str, Any]] = {}
+
+    # `Settings` is no `BaseSettings` itself, so that one made in Python ignores the variables.
+    class Layered(BaseSettings, Settings):
+        model_config = SettingsConfigDict(
+            env_prefix=PREFIX,
+            env_nested_delimiter="__",
+            env_ignore_empty=True,
+            enable_decoding=False,
+        )
+
+        @classmethod
+        def settings_customise_sources(cls, *_: Any, **__: Any) -> tuple[InitSettingsSource, ...]:
+            return tuple(InitSettingsSource(cls, layer) for layer in layers.values())
+
+    layers["the command line"] = {name: flag for name, flag in flags.items() if flag is not None}
+    layers[f"the {PREFIX}* variables"] = _from_variables(Layered)
+    layers[str(config)] = _from_file(Path(config)) if config else {}
+    # The highest layer that chooses a cluster decides: `--workers 2` overrides a file's scheduler.
+    for layer in [each for each in layers.values() if each.keys() & CLUSTER_CHOICES][1:]:
+        for choice in CLUSTER_CHOICES:
+            layer.pop(choice, None)
     try:
-        return Settings(**values)
+        return Settings(**Layered().model_dump(exclude_unset=True))
     except ValidationError as error:
         problems = (_explain(problem, layers) for problem in error.errors())
         raise SettingsError("\n".join(problems)) from None
@@ -104,23 +122,16 @@ def _from_file(path: Path) -> dict[str, Any]:
         raise SettingsError(f"Cannot read the config file {path}: {error}") from None
 
 
-def _from_variables(environment: Mapping[str, str]) -> dict[str, Any]:
+def _from_variables(settings: type[BaseSettings]) -> dict[str, Any]:
     """RNGC_MAX_LAG sets `max_lag`, and RNGC_INPUT__ENCODING sets `encoding` under `[input]`."""
-    values: dict[str, Any] = {}
-    for variable, text in environment.items():
-        if variable.startswith(PREFIX) and variable not in COMMAND_LINE_VARIABLES and text:
-            value: Any = text
-            for name in reversed(variable.removeprefix(PREFIX).lower().split("__")):
-                value = {name: value}
-            values = _merged(values, value)
-    return values
-
-
-def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    both = (
-        name for name in over if isinstance(over[name], dict) and isinstance(under.get(name), dict)
-    )
-    return under | over | {name: _merged(under[name], over[name]) for name in both}
+    source = EnvSettingsSource(settings)
+    # The library passes over a variable that names no setting, but a slip must be reported.
+    names = {
+        variable.removeprefix(PREFIX).lower().partition("__")[0]: text
+        for variable, text in os.environ.items()
+        if variable.startswith(PREFIX) and variable not in COMMAND_LINE_VARIABLES and text
+    }
+    return names | source()
 
 
 def _explain(problem: Mapping[str, Any], layers: dict[str, dict[str, Any]]) -> str:
@@ -128,9 +139,7 @@ def _explain(problem: Mapping[str, Any], layers: dict[str, dict[str, Any]]) -> s
     if not (path := problem["loc"]):
         return f"Wrong settings: {reason}."
     name = ".".join(map(str, path))
-    origin = next(
-        (where for where in reversed(layers) if _holds(layers[where], path)), "the settings"
-    )
+    origin = next((where for where in layers if _holds(layers[where], path)), "the settings")
     if problem["type"] != "extra_forbidden":
         return f"Wrong setting {name} in {origin}: {reason}."
     known = [*Settings.model_fields, *(f"input.{field}" for field in InputSettings.model_fields)]

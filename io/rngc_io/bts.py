@@ -4,16 +4,18 @@ import io
 import logging
 import re
 import ssl
-import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from http.client import HTTPException
+from itertools import islice
+from typing import cast
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import tenacity
 from fsspec import AbstractFileSystem
 
 from rngc_io import storage
@@ -28,10 +30,10 @@ PREFIXES = {
 }
 LATEST = "latest"
 FIRST_MONTH = "1987-10"  # The agency's records begin here.
-LOOK_BACK_MONTHS = 36
+LOOK_BACK_MONTHS = 36  # A mirror may lag far behind the agency.
 LARGEST_BYTES = 2**29  # A month is about 30 MB.
-LARGEST_UNPACKED_BYTES = 2**32
-LONGEST_PAUSE_SECONDS = 120
+LARGEST_UNPACKED_BYTES = 2**32  # A month unpacks to about 300 MB.
+LONGEST_PAUSE_SECONDS = 120  # Whatever a server asks for, the night must go on.
 TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504)
 
 log = logging.getLogger(__name__)
@@ -49,7 +51,11 @@ class TransientError(Exception):
 
     def __init__(self, reason: object, pause_seconds: float = 0) -> None:
         super().__init__(reason)
-        self.pause_seconds = pause_seconds
+        self.pause_seconds = min(pause_seconds, LONGEST_PAUSE_SECONDS)
+
+
+class PageError(TransientError):
+    """A web page came with status 200. It may stand for a busy server or for a missing month."""
 
 
 @dataclass(frozen=True)
@@ -65,18 +71,32 @@ class Server:
     def file_name(self, month: str) -> str:
         return f"{PREFIXES[self.table]}_{month[:4]}_{int(month[5:])}.zip"
 
-    def download(self, month: str) -> bytes | None:
-        """The month's archive, checked; None if it is not published."""
-        pauses = iter(self.pauses_seconds)
-        while True:
-            try:
-                return self._attempt(month)
-            except TransientError as error:
-                if (pause := next(pauses, None)) is None:
-                    raise RunError(f"Cannot download {month}: {error}. Try again later.") from None
-                pause = min(max(pause, error.pause_seconds), LONGEST_PAUSE_SECONDS)
-                log.warning("%s: %s. Trying again in %g s.", month, error, pause)
-                time.sleep(pause)
+    def download(self, month: str, retry_pages: bool = True) -> bytes | None:
+        """The month's archive, checked; None if it is not published.
+
+        Without `retry_pages`, a web page in place of the archive raises PageError at once.
+        """
+
+        def is_transient(error: BaseException) -> bool:
+            return (
+                retry_pages if isinstance(error, PageError) else isinstance(error, TransientError)
+            )
+
+        def warn(state: tenacity.RetryCallState) -> None:
+            log.warning("%s: %s. Trying again in %g s.", month, _error(state), state.upcoming_sleep)
+
+        planned = tenacity.wait_chain(*map(tenacity.wait_fixed, self.pauses_seconds))
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(is_transient),
+            stop=tenacity.stop_after_attempt(len(self.pauses_seconds) + 1),
+            wait=lambda state: max(planned(state), _error(state).pause_seconds),
+            before_sleep=warn,
+        )
+        try:
+            return retrying(self._attempt, month)
+        except tenacity.RetryError as error:
+            reason = error.last_attempt.exception()
+            raise RunError(f"Cannot download {month}: {reason}. Try again later.") from None
 
     def _attempt(self, month: str) -> bytes | None:
         url = f"{self.base_url.rstrip('/')}/{self.file_name(month)}"
@@ -104,6 +124,8 @@ class Server:
             if isinstance(reason, ssl.SSLCertVerificationError):
                 raise RunError(f"Cannot download {url}: {reason}.") from None
             raise TransientError(reason) from None
+        if re.match(rb"(\xef\xbb\xbf)?\s*<", data.getbuffer()):
+            raise PageError("the server sent a web page, so it is busy or lacks this month")
         if not _is_whole(data):
             raise TransientError("what the server sent is not a whole archive of flights")
         return data.getvalue()
@@ -125,37 +147,61 @@ def fetch(
     def path(month: str) -> str:
         return f"{folder}/{server.file_name(month)}"
 
-    def bring(month: str) -> Fetched | None:
-        url = f"{storage.absolute(to)}/{server.file_name(month)}"
-        if _is_there(fs, path(month)):
-            return Fetched(month, url, False)
-        if month > last or (data := server.download(month)) is None:
-            return None
-        storage.write(fs, path(month), data)
-        return Fetched(month, url, True)
+    def keep(month: str, data: bytes | None) -> Fetched:
+        if data:
+            storage.write(fs, path(month), data)
+        return Fetched(month, f"{storage.absolute(to)}/{server.file_name(month)}", bool(data))
 
     with lock(to), storage.reaching(to):
         absent = []
         for month in named:
-            if fetched := bring(month):
-                yield fetched
+            if _is_there(fs, path(month)):
+                yield keep(month, None)
+            elif month <= last and (data := server.download(month)):
+                yield keep(month, data)
             else:
                 absent.append(month)
         if LATEST in months:
             listed = storage.files_under(fs, folder)
-            held = (n for n in reversed(between(FIRST_MONTH, last)) if path(n) in listed)
-            if newest := next((n for n in held if _is_there(fs, path(n))), None):
-                yield from filter(None, map(bring, between(shifted(newest, 1), last)))
-            elif fetched := next(
-                filter(None, map(bring, reversed(window_of(last, LOOK_BACK_MONTHS)))), None
-            ):
-                yield fetched
+            ours = (n for n in reversed(between(FIRST_MONTH, last)) if path(n) in listed)
+            if newest := next((n for n in ours if _is_there(fs, path(n))), None):
+                new = _published(server, between(shifted(newest, 1), last))
+            else:
+                new = islice(_published(server, window_of(last, LOOK_BACK_MONTHS)[::-1]), 1)
+            yield from (keep(month, data) for month, data in new)
     if absent:
         shown = ", ".join(absent[:12]) + " and more" * (len(absent) > 12)
         raise InputError(
             f"Not published: {shown}. A month appears six to eight weeks after its end, "
             "and 1990 to 1999 are not offered as archives."
         )
+
+
+def _published(server: Server, months: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """The archives of those `months` that the server has. A web page counts as no archive."""
+
+    def ask(month: str) -> bytes | None:
+        try:
+            return server.download(month, retry_pages=False)
+        except PageError:
+            pages.append(month)
+            return None
+
+    pages: list[str] = []
+    for month in months:
+        if data := ask(month):
+            # No later night looks behind this month, so a page that only meant "busy" must not
+            # leave a hole there.
+            earlier = [page for page in pages if page < month]
+            pages.clear()
+            yield from ((page, found) for page in earlier if (found := ask(page)))
+            yield month, data
+    if pages:
+        log.info("The server sent a web page for %s, which is taken as not published.", min(pages))
+
+
+def _error(state: tenacity.RetryCallState) -> TransientError:
+    return cast(TransientError, state.outcome and state.outcome.exception())
 
 
 def _is_there(fs: AbstractFileSystem, path: str) -> bool:

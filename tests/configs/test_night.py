@@ -2,12 +2,14 @@
 
 import io
 import os
+import subprocess
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pyarrow.csv
+import pytest
 
 from rngc_io import tables
 from tests.parts.flights import QUICK_ENVIRONMENT, flights, snapshot
@@ -50,3 +52,30 @@ def test_a_night_fetches_ingests_runs_and_reports_and_goes_on_after_a_failed_ste
     second = night("no URL")
     assert second.returncode == 2
     assert "Nothing to do" in second.stdout
+
+
+def night_with(script, folder):
+    """The night, with a shell script in place of rngc."""
+    (folder / "rngc").write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "rngc").chmod(0o755)
+    path = {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.Popen(["sh", NIGHT, folder], stdout=subprocess.PIPE, text=True, env=path)
+
+
+@pytest.mark.parametrize(("fetch", "run", "night"), [(0, 0, 0), (1, 2, 1), (2, 1, 1), (2, 0, 2)])
+def test_a_failure_that_a_retry_may_cure_is_never_hidden(tmp_path, fetch, run, night):
+    script = f'echo "$1"; case $1 in fetch) exit {fetch};; run) exit {run};; esac'
+    with night_with(script, tmp_path) as process:
+        assert process.stdout.read().split() == ["fetch", "ingest", "run", "report"]
+        assert process.wait() == night
+
+
+def test_on_sigterm_the_night_waits_for_its_step_and_starts_no_other(tmp_path):
+    released = tmp_path / "released"
+    script = f"trap 'sleep 0.2; touch {released}; exit 1' TERM; echo $1; "
+    with night_with(script + "for n in $(seq 100); do sleep 0.1; done", tmp_path) as process:
+        assert process.stdout.readline() == "fetch\n"
+        process.terminate()
+        assert process.wait() == 1
+        assert released.exists()
+        assert process.stdout.read() == ""

@@ -25,6 +25,30 @@ def test_flags_beat_variables_which_beat_the_file(config, monkeypatch):
     assert (settings.input.date_order, settings.input.encoding) == ("day-first", "gbk")
 
 
+def test_variables_reach_into_tables_and_only_when_settings_are_loaded(monkeypatch):
+    monkeypatch.setenv("RNGC_INPUT__COLUMNS__TAIL", "7")
+    monkeypatch.setenv("RNGC_INPUT__AIRPORTS__QQQ__TIME_ZONE", "UTC")
+    monkeypatch.setenv("RNGC_AIRLINES", "wn,aa")
+    monkeypatch.setenv("RNGC_SEED", "")
+    table = {"columns": {"tail": "7"}, "airports": {"QQQ": {"time_zone": "UTC"}}}
+    assert load_settings() == Settings(input=table, airlines="AA,WN")
+    assert Settings().airlines == "all"
+
+
+@pytest.mark.parametrize("variable", ["RNGC_INPUT", "RNGC_INPUT__COLUMNS", "RNGC_SEED__X"])
+def test_a_variable_of_the_wrong_shape_is_named(monkeypatch, variable):
+    monkeypatch.setenv(variable, "x")
+    with pytest.raises(SettingsError, match=r"Wrong setting .* in the RNGC_\* variables"):
+        load_settings()
+
+
+def test_newer_input_settings_are_not_stored_until_they_are_used():
+    stored = Settings(input={"airports": {"QQQ": {"name": "Q"}}}).deciding()["input"]
+    assert "ignore_offsets" not in stored
+    assert "city" not in stored["airports"]["QQQ"]
+    assert Settings(input={"ignore_offsets": True}).deciding() != Settings().deciding()
+
+
 def test_a_variable_names_the_config_file(config, monkeypatch):
     monkeypatch.setenv("RNGC_CONFIG", str(config("seed = 7")))
     assert load_settings().seed == 7

@@ -33,6 +33,8 @@ class Agency(BaseHTTPRequestHandler):
         fault = self.server.faults.pop(0) if self.server.faults else None
         if fault == "hang up":
             return
+        if not month and self.server.pages_for_missing:
+            month, fault = "2000_1", "page"
         if isinstance(fault, int) or not month:
             self.send_error(fault or 404)
             return
@@ -54,6 +56,7 @@ class Agency(BaseHTTPRequestHandler):
 def agency():
     with HTTPServer(("127.0.0.1", 0), Agency) as server:
         server.published, server.faults, server.requests = ["2024_12", "2025_1", "2025_2"], [], []
+        server.pages_for_missing = False
         server.url = f"http://127.0.0.1:{server.server_port}/PREZIP"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -102,7 +105,15 @@ def test_an_unpublished_month_is_an_error_that_holds_up_no_other(fetch, tmp_path
     assert list(read_months(tmp_path)) == ["2025-02"]
 
 
-def test_latest_starts_with_the_newest_month_and_then_brings_what_is_new(fetch, agency):
+def test_a_busy_page_leaves_no_hole_behind_the_latest_month(fetch, agency):
+    fetch("2024-12")
+    agency.faults = ["page"]
+    assert fetch("latest") == [("2025-01", True), ("2025-02", True)]
+
+
+@pytest.mark.parametrize("pages", [False, True])
+def test_latest_starts_with_the_newest_month_and_then_brings_what_is_new(fetch, agency, pages):
+    agency.pages_for_missing = pages
     agency.published = ["2024_11", "2024_12"]
     assert fetch("latest") == [("2024-12", True)]
     assert fetch("latest") == []

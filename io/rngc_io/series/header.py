@@ -20,8 +20,9 @@ Rows = dict[int, list[str]]  # by line
 def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[Header, bool]:
     """The header, and whether the file has one. If not, the columns are named 0, 1, 2 and so on."""
     separator = _separator(lines)
+    # NumPy writes the header as a comment.
     rows = {
-        number: [cell.strip() for cell in fields(line, separator)]
+        number: [cell.strip() for cell in fields(line.removeprefix("# "), separator)]
         for number, line in enumerate(lines, 1)
         if line.strip()
     }
@@ -34,7 +35,7 @@ def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[H
         line = start
     if not line:
         return Header(start - 1, separator, [str(place) for place in range(width)]), False
-    names = [rows[line][0].removeprefix("# "), *rows[line][1:]]  # NumPy writes it as a comment.
+    names = rows[line]
     if len(names) == width - 1 and all(row[-1] for n, row in rows.items() if n >= start):
         names.insert(0, "")  # R gives its row labels no field in the header.
     return fit_to_rows(Header(line, separator, names), lines), True

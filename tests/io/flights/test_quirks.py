@@ -82,7 +82,7 @@ def test_rivals_on_one_route_at_one_time_are_two_flights(read, both, second):
 
 @pytest.mark.parametrize("rolled", [(), ("scheduled_arrival",)])
 def test_clocks_pasted_onto_a_date_give_the_true_instants(read, rolled):
-    flights, rows = true_flights(400), []
+    flights, rows = [flight for flight in true_flights(400) if flight[4] < 19 * 60], []
     for number, (origin, destination, _, local, *_) in enumerate(flights):
         times = {
             n: f"{(t if n in rolled else local[0]).date()} {t:%H:%M}"

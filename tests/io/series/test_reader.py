@@ -156,9 +156,12 @@ def test_a_point_groups_thousands_only_between_semicolons(tmp_path):
     assert read(tmp_path, content.replace(";", ","))["a"].tolist() == [1.234, 987]
 
 
-def test_every_reported_file_gives_its_links(shared):
-    for name, case in json.loads((shared / "reported/series/expected.json").read_text()).items():
+def test_every_reported_file_has_its_series_and_its_time(shared):
+    cases = json.loads((shared / "reported/series/expected.json").read_text())
+    for name, case in cases.items():
         missing = ["-999"] if name == "sentinel.csv" else []
         series = read_series(str(shared / "reported/series" / name), missing=missing)
-        edges = rngc.infer(series).edges
-        assert edges[["source", "target"]].to_numpy().tolist() == case["links"], name
+        assert on_steps(series).shape == (600, 5 if name == "column-named-t.csv" else 4), name
+        if case["links"]:
+            edges = rngc.infer(series).edges
+            assert edges[["source", "target"]].to_numpy().tolist() == case["links"], name
