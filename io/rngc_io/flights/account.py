@@ -24,6 +24,7 @@ class Reason(StrEnum):
     SCHEDULE = "impossible schedule"
     DELAY_RANGE = "impossible delay"
     REPEATED = "repeated flight"
+    REMOVED = "removed by a newer file"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Account:
     examples: dict[str, str] = field(default_factory=dict)  # one for each reason
     unknown_airports: dict[str, int] = field(default_factory=dict)  # dropped rows by airport
     doubtful_zones: dict[str, int] = field(default_factory=dict)  # used rows by airport
+    differences: list[str] = field(default_factory=list)  # between files, a sentence for each two
 
     @property
     def rows_read(self) -> int:
@@ -46,7 +48,8 @@ class Account:
 
     @property
     def rows_unreadable(self) -> int:
-        return self.rows_scheduled - self.rows_used - self.rows_dropped.get(Reason.REPEATED, 0)
+        replaced = (self.rows_dropped.get(each, 0) for each in (Reason.REPEATED, Reason.REMOVED))
+        return self.rows_scheduled - self.rows_used - sum(replaced)
 
     def __add__(self, other: "Account") -> "Account":
         def both(name: str) -> dict[str, int]:
@@ -58,6 +61,7 @@ class Account:
             other.examples | self.examples,
             both("unknown_airports"),
             both("doubtful_zones"),
+            self.differences + other.differences,
         )
 
     def __str__(self) -> str:
@@ -74,6 +78,9 @@ class Account:
                 f"{_named(self.doubtful_zones)}. To correct one, set its time_zone under "
                 "[input.airports]."
             )
+        if (untold := len(self.differences) - MOST_NAMED) > 0:
+            lines.append(f"  Files differed {untold:,} more times before these:")
+        lines += [f"  {difference}" for difference in self.differences[-MOST_NAMED:]]
         return "\n".join(lines)
 
 

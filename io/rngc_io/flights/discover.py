@@ -1,9 +1,11 @@
 """From what the user named to the files behind it. It imports nothing heavy, for idle nights."""
 
 import glob
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,6 +20,9 @@ SUFFIXES += (".gz", ".bz2", ".xz", ".zst", ".zip")
 STAGING = "_rngc/staging"
 STAGED_SUFFIX = ".staged"
 _STAGED = re.compile(rf"(.*)/{STAGING}/(month=[^/]+)/[^/]+\{STAGED_SUFFIX}")
+LAKE_NAME = r"[0-9a-f]{20}\.parquet"
+# Hidden files, the markers of other tools, and what a file system keeps for itself.
+_HIDDEN = re.compile(r"(^|/)([._]|~\$|lost\+found(/|$))")
 
 Listing = dict[str, dict[str, Any]]
 
@@ -29,49 +34,59 @@ class InputFile:
     url: str  # absolute, with no credentials
     size: int
     stamp: str  # changes when the content may have
+    modified: float = 0  # in seconds since 1970
+    month: str | None = None  # that a folder such as `month=2006-05/` gives all of its flights
 
     @property
     def partitions(self) -> dict[str, str]:
         """The columns that hive folders such as `year=2008/` hold."""
-        folders = (folder.partition("=") for folder in self.url.split("/")[:-1])
-        return {unquote(key): unquote(value) for key, equals, value in folders if equals}
-
-    @property
-    def month(self) -> str | None:
-        """The month that a lake's folder gives all of the file's flights."""
-        month = self.partitions.get("month", "")
-        return month if is_month(month) else None
+        columns = _partitions(self.url)
+        return {k: v for k, v in columns.items() if not (k == "month" and is_month(v))}
 
 
 def discover(inputs: Sequence[str]) -> list[InputFile]:
-    """The files of each input in turn, those of a folder or glob by name. Later files win."""
+    """The files of each input in turn, and those of a folder or glob by name."""
     files: dict[str, InputFile] = {}
     for given in inputs:
         if not str(given).strip():
             raise InputError("An input's name is empty. Name a file, a folder or a glob.")
         fs, path = locate(given)
         with reaching(given):
-            found = _expand(fs, path)
-        if found is None:
-            raise InputError(f"{absolute(given)}: no such file or folder.")
+            matches, named = _matches(fs, path)
+            if not matches:
+                raise InputError(f"{absolute(given)}: no such file or folder.")
+            listing: Listing = {}
+            for match, details in matches.items():
+                is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
+                listing |= in_folder(fs, match) if is_folder else {match: details}
+            found = as_files(fs, listing, named)
         if not found:
             raise InputError(f"{absolute(given)} holds no flight files ({', '.join(SUFFIXES)}).")
-        for file in as_files(fs, found):
+        for file in found:
             files.pop(file.url, None)  # A file named twice takes its later place.
             files[file.url] = file
     return list(files.values())
 
 
-def as_files(fs: AbstractFileSystem, listing: Listing) -> list[InputFile]:
-    """The listed files by name, with `day=2` before `day=10`."""
+def as_files(fs: AbstractFileSystem, listing: Listing, named: str) -> list[InputFile]:
+    """The listed files by name. Only folders from the `named` one down can give them a month."""
     files = []
-    for path in sorted(listing, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), p), p)):
+    for path in sorted(listing, key=_natural_order):
+        # A shell expands `lake/*/*.parquet` to single files, which are still the lake's.
+        is_ours = re.search(rf"/month=[^/]+/{LAKE_NAME}$", path)
+        month = _partitions(is_ours[0] if is_ours else path[named.rfind("/") + 1 :]).get(
+            "month", ""
+        )
         if is_local(fs):
             details = fs.info(path)  # Unlike a listing, this follows links.
-            files.append(InputFile(path, details["size"], repr(details["mtime"])))
+            url, stamp, modified = path, repr(details["mtime"]), details["mtime"]
         else:
             details = listing[path]
-            files.append(InputFile(f"s3://{path}", details["size"], details["ETag"].strip('"')))
+            url, stamp = f"s3://{path}", details["ETag"].strip('"')
+            modified = details["LastModified"].timestamp()
+        files.append(
+            InputFile(url, details["size"], stamp, modified, month if is_month(month) else None)
+        )
     return files
 
 
@@ -80,7 +95,7 @@ def in_folder(fs: AbstractFileSystem, folder: str) -> Listing:
 
     A month that an ingest has staged in full stands in for the one that it is about to replace.
     """
-    listing = files_under(fs, folder)
+    listing = _walk(folder) if is_local(fs) else files_under(fs, folder)
     staged = {path: match for path in listing if (match := _STAGED.fullmatch(path))}
     replaced = tuple(f"{match[1]}/{match[2]}/" for match in staged.values())
     return {
@@ -93,27 +108,86 @@ def in_folder(fs: AbstractFileSystem, folder: str) -> Listing:
 
 def is_table(path: str) -> bool:
     """Whether a file met in a folder or an archive is worth opening."""
-    return path.lower().endswith(SUFFIXES) and not re.search(r"(^|/)([._]|~\$)", path)
+    return path.lower().endswith(SUFFIXES) and not _HIDDEN.search(path)
 
 
-def _expand(fs: AbstractFileSystem, path: str) -> Listing | None:
+def _matches(fs: AbstractFileSystem, path: str) -> tuple[Listing, str]:
+    """The files and folders that an input names, and its path up to any wildcard."""
+    if is_local(fs):
+        _require_readable(path)
     try:
-        matches = {path: fs.info(path)}  # A name may hold brackets and still be no pattern.
+        return {path: fs.info(path)}, path  # A name may hold brackets and still be no pattern.
     except (FileNotFoundError, NotADirectoryError):
-        matches = _glob(fs, path)
-    listing: Listing = {}
-    for match, details in matches.items():
-        is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
-        listing |= in_folder(fs, match) if is_folder else {match: details}
-    return listing if matches else None
-
-
-def _glob(fs: AbstractFileSystem, path: str) -> Listing:
-    """As in a shell, a wildcard passes over hidden files; here over `_SUCCESS` and its like too."""
+        pass
     for magic in re.finditer(r"[*?\[]", path):
         # A folder that exists is no pattern: the working folder's name may hold brackets.
         if not fs.exists(path[: magic.start()] + path[magic.start() :].partition("/")[0]):
-            fixed = path.rfind("/", 0, magic.start())
-            found = fs.glob(glob.escape(path[:fixed]) + path[fixed:], detail=True)
-            return {p: found[p] for p in found if not re.search(r"/[._]", p[fixed:])}
-    return {}
+            fixed = path[: path.rfind("/", 0, magic.start())]
+            return _glob(fs, fixed, path[len(fixed) :]), fixed
+    return {}, path
+
+
+def _glob(fs: AbstractFileSystem, folder: str, pattern: str) -> Listing:
+    """As in a shell, a wildcard passes over hidden files; here over `_SUCCESS` and its like too."""
+
+    def matching(pattern: str) -> Listing:
+        found = fs.glob(glob.escape(folder) + pattern, detail=True)
+        return {path: found[path] for path in found if not _HIDDEN.search(path[len(folder) :])}
+
+    found = matching(pattern)
+    if is_local(fs):  # A glob silently skips the folders that it cannot enter.
+        on_the_way = [matching(pattern[: slash.start()]) for slash in re.finditer("/", pattern)]
+        for path in sorted(set(found).union(*on_the_way)):
+            _require_readable(path)
+    return found
+
+
+def _walk(top: str) -> Listing:
+    """The files below a local folder. Whatever could hide flights from the walk is an error."""
+
+    def refuse(error: OSError) -> None:
+        _require_readable(error.filename)
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):  # Not merely absent.
+            raise error
+
+    listing: Listing = {}
+    visited = set()
+    for parent, folders, names in os.walk(top, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:  # A link leads back to this folder.
+            folders.clear()
+            continue
+        visited.add(real)
+        _require_readable(parent)
+        folders[:] = sorted(name for name in folders if name == "_rngc" or not _HIDDEN.match(name))
+        for name in names:
+            path = Path(parent, name)
+            if not _HIDDEN.match(name):
+                _require_readable(str(path))
+                listing[path.as_posix()] = {}
+    return listing
+
+
+def _require_readable(path: str) -> None:
+    """Refuse a link that leads nowhere, and a folder that cannot be listed and entered."""
+    try:
+        if Path(path).is_dir():
+            if not os.access(path, os.R_OK | os.X_OK):
+                raise PermissionError
+        elif Path(path).is_symlink() and not Path(path).exists():
+            raise InputError(
+                f"Cannot read {path}: it is a link to {Path(path).readlink()}, which is not there. "
+                "Mend the link or remove it."
+            )
+    except PermissionError:
+        raise InputError(f"Cannot read {path}: permission denied.") from None
+
+
+def _partitions(path: str) -> dict[str, str]:
+    folders = (folder.partition("=") for folder in path.split("/")[:-1])
+    return {unquote(key): unquote(value) for key, equals, value in folders if equals}
+
+
+def _natural_order(path: str) -> tuple[str, str]:
+    """Puts `day=2` before `day=10`, and `a.csv` before `a (1).csv` and `a-corrected.csv`."""
+    stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", path)
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), stem), path

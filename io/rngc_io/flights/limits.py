@@ -7,7 +7,7 @@ AIRPORTS_IN_FILE = 30_000  # The list of all airfields has about 28,000.
 
 # Past these a month is refused.
 AIRPORTS = 5_000  # About 4,000 in the world have scheduled flights.
-AIRLINES = 5_000
+AIRLINES = 1_500  # Under 1,000 fly to a schedule, and tails or flight numbers come in thousands.
 UNREADABLE_SHARE = 0.25
 
 # Past these a row is dropped. Together they keep a month's hour axis under 100 days.

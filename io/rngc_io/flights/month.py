@@ -1,8 +1,7 @@
-"""A month of flights: putting its parts together, checking it and telling whether it changed."""
+"""A month of flights: putting its parts together, and checking it."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,48 +9,98 @@ import pyarrow as pa
 
 from rngc_io.errors import InputError
 from rngc_io.flights import limits
-from rngc_io.flights.account import Account, Reason, dropped
-from rngc_io.flights.arrays import distinct, is_null, to_arrow, to_numpy
+from rngc_io.flights.account import Account
+from rngc_io.flights.combining import Combination
+from rngc_io.flights.delivery import Delivery
+from rngc_io.flights.discover import InputFile
+from rngc_io.flights.fingerprints import fingerprint, row_digests
 from rngc_io.flights.schema import CODED, FLIGHTS
 
+__all__ = ["MonthFlights", "check", "delivered", "fingerprint", "from_deliveries", "merge"]
 
-@dataclass(frozen=True)
+# A correction may happen to remove a file's last row, but hardly its last three.
+ENDING_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
 class MonthFlights:
-    """Flights, and the account of the rows that they came from."""
+    """Flights, the account of the rows that they came from, and the files behind them."""
 
     coded: pa.Table  # in the schema CODED
     account: Account
+    deliveries: tuple[Delivery, ...] = ()  # oldest first
+    owner: np.ndarray | None = None  # None if there is one delivery
 
     @cached_property
     def table(self) -> pa.Table:
         """The flights in the schema FLIGHTS."""
         return self.coded.cast(FLIGHTS)
 
+    @property
+    def owners(self) -> np.ndarray:
+        """Each flight's place in `deliveries`."""
+        return np.zeros(len(self.coded), np.int32) if self.owner is None else self.owner
+
+    def __eq__(self, other: object) -> bool:
+        """The same flights and account, from whatever files."""
+        if not isinstance(other, MonthFlights):
+            return NotImplemented
+        return self.table == other.table and self.account == other.account
+
     def __reduce__(self) -> tuple:
-        return MonthFlights, (self.coded, self.account)  # `table` is quicker to make than to send.
+        # `table` is quicker to make than to send.
+        return MonthFlights, (self.coded, self.account, self.deliveries, self.owner)
+
+
+def delivered(file: InputFile, months: Mapping[str, MonthFlights]) -> dict[str, MonthFlights]:
+    """The same months, each marked as one delivery of `file`."""
+    marked = {}
+    for month, flights in months.items():
+        last_rows = flights.coded[-ENDING_ROWS:].cast(FLIGHTS)
+        delivery = Delivery(
+            file.url,
+            file.size,
+            file.stamp,
+            file.modified,
+            months=list(months),
+            rows=len(flights.coded),
+            ending=row_digests(last_rows).tolist(),
+            account=flights.account,
+        )
+        marked[month] = from_deliveries(flights.coded, [delivery])
+    return marked
+
+
+def from_deliveries(
+    coded: pa.Table, deliveries: Iterable[Delivery], owner: np.ndarray | None = None
+) -> MonthFlights:
+    deliveries = tuple(deliveries)
+    account = sum((delivery.account for delivery in deliveries), Account())
+    return MonthFlights(coded, account, deliveries, owner if len(deliveries) > 1 else None)
 
 
 def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
-    """Each flight once, as the latest part has it, in order of scheduled departure.
+    """Each flight once, as the newest delivery has it, in order of scheduled departure.
 
-    A flight is an airline, a number, a route and a scheduled departure. Without a number, tails
-    tell flights apart within one part; between parts, another tail is a change of aircraft.
+    Of two deliveries of the same age, the one in the later part is the newer. docs/lake.md gives
+    the rules, `matching` tells which rows are one flight, and `removals` which flights are gone.
     """
     parts = list(parts)
-    table = pa.concat_tables(
-        [part.coded for part in parts] or [CODED.empty_table()]
-    ).combine_chunks()
-    account = sum((part.account for part in parts), Account())
+    deliveries: list[Delivery] = []
+    owners = []
+    for part in parts:
+        owners.append(part.owners + len(deliveries))
+        deliveries += part.deliveries or [Delivery(account=part.account)]
+    by_age = np.argsort([delivery.modified for delivery in deliveries], kind="stable")
+    deliveries = [deliveries[at] for at in by_age]
+    table = pa.concat_tables([part.coded for part in parts] or [CODED.empty_table()])
     if not len(table):
-        return MonthFlights(table, account)
-    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), [len(p.coded) for p in parts])
-    kept = _latest(table, part_of_row)
-    if repeats := len(table) - len(kept):
-        lost = np.ones(len(table), bool)
-        lost[kept] = False
-        account = replace(account, rows_used=len(kept))
-        account += dropped(Reason.REPEATED, repeats, _show(table.slice(lost.argmax(), 1)))
-    return MonthFlights(table.take(to_arrow(kept)), account)
+        return from_deliveries(table, deliveries)
+    owner = np.argsort(by_age).astype(np.int32)[np.concatenate(owners)]
+    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, owners)))
+    combination = Combination(table.combine_chunks(), deliveries, owner, part_of_row)
+    table, owner = combination.combine()
+    return from_deliveries(table, combination.deliveries, owner)
 
 
 def check(month: str, flights: MonthFlights) -> None:
@@ -65,97 +114,15 @@ def check(month: str, flights: MonthFlights) -> None:
     if not account.rows_used:
         raise InputError(f"{month} is refused: it has no scheduled flights.\n{account}")
     airports = pa.chunked_array(table["origin"].chunks + table["destination"].chunks)
-    for kind, codes, most in (
-        ("airports", airports, limits.AIRPORTS),
-        ("airlines", table["airline"], limits.AIRLINES),
+    for kind, columns, codes, most in (
+        ("airports", "origin and destination", airports, limits.AIRPORTS),
+        ("airlines", "airline", table["airline"], limits.AIRLINES),
     ):
         if sum(len(chunk.dictionary) for chunk in codes.chunks) <= most:
             continue
-        if (count := len(codes.cast(pa.string()).unique())) > most:
+        if len(found := codes.cast(pa.string()).unique().drop_null()) > most:
             raise InputError(
-                f"{month} is refused: it has {count:,} {kind}, and the limit is {most:,}. "
-                f"Check that the right columns are read as {kind}."
+                f"{month} is refused: it has {len(found):,} {kind}, and the limit is {most:,}. "
+                f"They include {', '.join(found[:3].to_pylist())}, so a wrong column seems to be "
+                f"read as {kind}. Check {columns} under [input.columns]."
             )
-
-
-def fingerprint(table: pa.Table) -> str:
-    """Equal for the same flights, in whatever order, and in FLIGHTS or (quicker) in CODED."""
-    rows = np.zeros(len(table), np.uint64)
-    for field in FLIGHTS:
-        column = table[field.name]
-        if field.type == pa.string():
-            cells = distinct(column)
-            digests = b"".join(_digest(repr(text).encode()) for text in cells.values.to_pylist())
-            rows += np.frombuffer(digests, "<u8").take(cells.index)
-        else:
-            numbers = to_numpy(column).astype(np.int64).view(np.uint64)
-            if column.null_count:
-                numbers[is_null(column)] = 2**63
-            rows += numbers
-        _stir(rows)
-    return _digest(f"{len(rows)} {rows.sum()} {_stir(rows).sum()}".encode(), 16).hex()
-
-
-def _latest(table: pa.Table, part: np.ndarray) -> np.ndarray:
-    """The rows that no later one replaces, in order."""
-    seconds = to_numpy(table["scheduled_departure"]) // 1_000_000
-    route = [_ranks(table[name]) for name in ("airline", "origin", "destination")]
-    slot = _combined([seconds - seconds.min(), *route])
-    label = _ranks(table["flight_number"])
-    unnumbered = label == 0
-    if unnumbered.any():
-        label = np.where(unnumbered, label.max() + 1 + _ranks(table["tail"]), label)
-    flight = _combined([slot, label])
-    order = np.argsort(flight)
-    kept = np.maximum.reduceat(order, _starts(flight[order]))
-    if not unnumbered.any() or part[0] == part[-1]:
-        return kept
-    # Where either of two parts gives no number, the airline, route and time alone must decide.
-    starts = _starts(slot[kept])
-    part, unnumbered, sizes = part[kept], unnumbered[kept], np.diff(starts, append=len(kept))
-    latest = np.repeat(np.maximum.reduceat(part, starts), sizes)
-    latest_unnumbered = np.repeat(np.maximum.reduceat(part * unnumbered, starts), sizes)
-    return kept[part >= np.where(unnumbered, latest, latest_unnumbered)]
-
-
-def _ranks(column: pa.ChunkedArray) -> np.ndarray:
-    """Each row's place among the sorted distinct values, from 1; 0 for null."""
-    cells = distinct(column)
-    texts = cells.values.to_pylist()
-    rank = {text: place for place, text in enumerate(sorted(set(texts) - {None}), 1)}
-    return np.array([rank.get(text, 0) for text in texts], np.int32).take(cells.index)
-
-
-def _combined(keys: Sequence[np.ndarray]) -> np.ndarray:
-    """One integer that sorts as the non-negative `keys` do in turn."""
-    total = keys[0]
-    for key in keys[1:]:
-        size = int(key.max()) + 1
-        if (int(total.max()) + 1) * size >= 2**63:
-            total = np.unique(total, return_inverse=True)[1]
-        total = total * size + key
-    return total
-
-
-def _starts(ordered: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.diff(ordered, prepend=-1))
-
-
-def _show(row: pa.Table) -> str:
-    airline, number, origin, destination = (
-        row[name][0].as_py() or "" for name in ("airline", "flight_number", "origin", "destination")
-    )
-    departure = to_numpy(row["scheduled_departure"]).astype("M8[us]").astype("M8[m]")[0]
-    return f"{airline} {number}".strip() + f" from {origin} to {destination} at {departure}Z"
-
-
-def _digest(data: bytes, size: int = 8) -> bytes:
-    return hashlib.blake2b(data, digest_size=size).digest()
-
-
-def _stir(rows: np.ndarray) -> np.ndarray:
-    """Spread each bit over its word, in place, so that changes to two rows do not cancel."""
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        rows ^= rows >> np.uint64(31)
-        rows *= np.uint64(multiplier)
-    return rows

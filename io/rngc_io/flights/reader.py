@@ -9,10 +9,10 @@ import numpy as np
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import InputFile, is_table
-from rngc_io.flights.month import MonthFlights, merge
+from rngc_io.flights.month import MonthFlights, delivered, merge
 from rngc_io.flights.rows import flights_by_month
 from rngc_io.flights.sheet import Picker, Sheet, join_sheets, read_sheets
-from rngc_io.flights.stored import read_flights, read_record
+from rngc_io.flights.stored import read_deliveries, read_month
 from rngc_io.text.containers import Member, is_parquet, members, opened
 from rngc_io.text.parquet import count_row_groups, read_parquet
 
@@ -37,8 +37,8 @@ def read_file(file: InputFile, settings: InputSettings) -> Months:
     """
     with opened(file.url) as stream:
         if file.month and is_parquet(stream):
-            if record := read_record(stream):
-                return {file.month: MonthFlights(read_flights(stream), record.account)}
+            if deliveries := read_deliveries(stream):
+                return {file.month: read_month(stream, deliveries)}
             stream.seek(0)
         tables = members(Member(_name(file), stream, file.size), is_table)
         sheets = read_sheets(tables, settings.encoding, _picker(file, settings))
@@ -93,8 +93,7 @@ def _name(file: InputFile) -> str:
 
 
 def _picker(file: InputFile, settings: InputSettings) -> Picker:
-    partitions = {k: v for k, v in file.partitions.items() if (k, v) != ("month", file.month)}
-    return Picker(settings.columns, partitions)
+    return Picker(settings.columns, file.partitions)
 
 
 def _months(
@@ -105,6 +104,8 @@ def _months(
         for label, sheet in tables:
             for month, flights in flights_by_month(sheet, label, file.month, settings):
                 parts[month].append(flights)
-    if not parts and not file.partitions:  # Spark leaves empty files among its partitions.
+    # Spark leaves empty files among its partitions.
+    if not (parts or file.partitions or file.month):
         raise InputError("it has a header and no rows.")
-    return {month: merge(p) if len(p) > 1 else p[0] for month, p in sorted(parts.items())}
+    months = {month: merge(p) if len(p) > 1 else p[0] for month, p in sorted(parts.items())}
+    return delivered(file, months)

@@ -8,7 +8,7 @@ from rngc_jobs.cli import logs, options
 from rngc_jobs.cli.logs import say
 
 if TYPE_CHECKING:
-    from rngc_jobs.pipeline.ingest import Ingested
+    from rngc_io.lake.intake import Ingested
 
 
 def ingest(
@@ -44,5 +44,6 @@ def ingest(
 
 
 def _show(ingested: "Ingested") -> None:
-    for line in f"{ingested.month} {ingested.state}: {ingested.account}".split("\n"):
+    told = ingested.account or "its flights belong to other months."
+    for line in f"{ingested.month} {ingested.state}: {told}".split("\n"):
         say(line)

@@ -7,6 +7,7 @@ import pytest
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
 from rngc_io.storage import locate, write
+from tests.io.flights.files import save
 
 pytest_plugins = ["tests.parts.fixtures"]
 
@@ -61,3 +62,49 @@ def test_looking_for_files_imports_nothing_heavy():
     code = "import sys, rngc_io.flights.discover; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pyarrow", "pandas"} & set(modules)
+
+
+@pytest.mark.parametrize("given", ["", "*", "*/*.csv", "**/*.csv", "may"])
+def test_a_link_that_leads_nowhere_is_refused(tmp_path, given):
+    save(tmp_path / "april/a.csv", "x")
+    (tmp_path / "may").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(InputError, match=r"may: it is a link to .*unmounted, which is not there"):
+        discover([f"{tmp_path}/{given}"])
+
+
+@pytest.mark.parametrize("given", ["", "*", "*/*.csv", "**/*.csv", "may"])
+def test_a_folder_that_cannot_be_read_is_refused_unless_it_is_hidden(tmp_path, given, monkeypatch):
+    for folder in ("april", ".may", "lost+found"):
+        save(tmp_path / folder / "a.csv", "x")
+    # Real permissions would not stop a test that runs as root.
+    monkeypatch.setattr(os, "access", lambda path, _: not path.endswith(("may", "found")))
+    assert len(discover([str(tmp_path), f"{tmp_path}/*/*.csv"])) == 1
+    save(tmp_path / "may/a.csv", "x")
+    with pytest.raises(InputError, match="/may: permission denied"):
+        discover([f"{tmp_path}/{given}"])
+
+
+def test_a_link_back_to_a_parent_gives_no_file_twice(tmp_path):
+    save(tmp_path / "in/a.csv", "x")
+    (tmp_path / "in/loop").symlink_to(tmp_path)
+    assert len(discover([str(tmp_path)])) == 1
+
+
+def test_only_a_folder_within_the_input_gives_a_month(place):
+    fs, root = locate(place)
+    for name in ("in/a.csv", "b.csv", f"{'0' * 20}.parquet"):
+        write(fs, f"{root}/month=2020-01/{name}", b"x")
+
+    def months(given):
+        return {file.month for file in discover([f"{place}/{given}"])}
+
+    for given in ("in", "in/a.csv", "in/*.csv", "b.csv"):
+        assert months(f"month=2020-01/{given}") == {None}
+    for given in ("", "month=2020-01", "*/*.csv", f"month=2020-01/{'0' * 20}.parquet"):
+        assert months(given) == {"2020-01"}
+
+
+def test_by_name_a_copy_or_correction_comes_after_its_original(tmp_path):
+    names = ["2006-04.csv", "2006-04 (1).csv", "2006-04-corrected.csv"]
+    files = [str(save(tmp_path / name, "x")) for name in names]
+    assert [file.url for file in discover([str(tmp_path)])] == files

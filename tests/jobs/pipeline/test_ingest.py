@@ -14,8 +14,8 @@ from rngc_io.errors import InputError, RunError
 from rngc_io.flights import stored
 from rngc_io.flights.discover import discover
 from rngc_io.flights.schema import FLIGHTS
+from rngc_io.lake import intake
 from rngc_io.lock import lock
-from rngc_jobs.pipeline import ingest as pipeline
 from rngc_jobs.pipeline.ingest import ingest
 from tests.io.flights.files import OWN, listed, read_months, save, us_rows
 from tests.parts.processes import rngc
@@ -71,7 +71,7 @@ def test_a_file_taken_in_before_changes_nothing_unless_forced(lake, first, secon
 
 def test_an_unchanged_file_is_not_even_read(lake, first, monkeypatch):
     ingest([first], lake)
-    monkeypatch.delattr(pipeline, "read_file")
+    monkeypatch.delattr(intake, "read_file")
     assert states(ingest([first], lake)) == ["unchanged"]
 
 
@@ -84,13 +84,13 @@ def test_a_deleted_month_comes_back_from_a_file_of_several(lake, tmp_path):
 
 def test_a_file_that_is_overwritten_adds_up_and_can_be_put_back(lake, tmp_path):
     paths = set()
-    for night, (start, late) in enumerate([(1, "1"), (2, "2"), (1, "1")]):
-        today = save(tmp_path / "today.csv", us_rows(2, start, ARR_DELAY=late))
-        os.utime(today, (night, night))
+    for night, (day, late) in enumerate([(1, "1"), (2, "2"), (1, "3"), (1, "1")]):
+        today = save(tmp_path / "today.csv", us_rows(2, FL_DATE=f"2023-06-0{day}", ARR_DELAY=late))
+        os.utime(today, (9 - night, 9 - night))
         ingest([today], lake)
         paths |= set(lake.glob("*/*.parquet"))
-    assert delays(lake) == [1, 1, 2]
-    assert len(paths) == 3
+    assert delays(lake) == [1, 1, 2, 2]
+    assert len(paths) == 4
 
 
 def test_a_corrected_time_zone_rebuilds_the_month_and_never_doubles_it(lake, tmp_path):
@@ -98,8 +98,8 @@ def test_a_corrected_time_zone_rebuilds_the_month_and_never_doubles_it(lake, tmp
     files = [save(tmp_path / f"{code}.csv", [bare | {"airline": code}]) for code in ("CA", "MU")]
     ingest(files, lake, Settings(input={"time_zone": "UTC"}))
     corrected = Settings(input={"time_zone": "Asia/Shanghai"})
-    with pytest.raises(InputError, match=r"name all of its files \(.*MU.csv"):
-        ingest(files[:1], lake, corrected)
+    assert states(ingest(files[:1], lake, corrected)) == ["rebuilt"]
+    assert len(delays(lake)) == 2
     assert states(ingest(files, lake, corrected)) == ["rebuilt"]
     assert read_months(lake) == read_months(*files, time_zone="Asia/Shanghai")
 
@@ -120,7 +120,7 @@ def test_bad_input_leaves_no_lake(lake, tmp_path):
 
 def test_writing_between_files_gives_the_same_lake(lake, first, second, tmp_path, monkeypatch):
     poor = save(tmp_path / "poor.csv", us_rows(1, 20) + us_rows(1, 21, DEST="QQQ"))
-    monkeypatch.setattr(pipeline, "PENDING_ROWS", 0)
+    monkeypatch.setattr(intake, "PENDING_ROWS", 0)
     ingest([poor, first, second], lake)
     assert read_months(lake) == read_months(poor, first, second)
 

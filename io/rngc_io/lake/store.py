@@ -1,33 +1,40 @@
 """The lake: `month=2006-05/<hash>.parquet`, one file a month, replaced without risk.
 
-A new file holds all that the old one did. It is staged whole outside the month's folder, the old
-one is deleted, and the new one moves in. So a glob never sees a flight twice, and after a kill the
-staged file stands in for the month (see `discover.in_folder`) until the next ingest moves it.
+A new file is staged whole outside the month's folder, the old one is deleted, and the new one moves
+in. So a glob never sees a flight twice, and after a kill the staged file stands in for the month
+(see `discover.in_folder`) until the next ingest moves it.
 """
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
-from rngc_configs.inputs import InputSettings
 from rngc_io import storage
 from rngc_io.errors import InputError
-from rngc_io.flights.discover import STAGED_SUFFIX, STAGING, InputFile, as_files, in_folder
-from rngc_io.flights.month import MonthFlights
-from rngc_io.flights.reader import read_file
-from rngc_io.flights.stored import Record, Source, read_record, to_parquet
+from rngc_io.flights.delivery import Delivery
+from rngc_io.flights.discover import (
+    LAKE_NAME,
+    STAGED_SUFFIX,
+    STAGING,
+    InputFile,
+    as_files,
+    in_folder,
+)
+from rngc_io.flights.month import MonthFlights, merge
+from rngc_io.flights.stored import read_deliveries, read_month, to_parquet
 from rngc_io.lock import Lease
 from rngc_io.text.containers import is_parquet, opened
 
-OUR_NAME = re.compile(r"/[0-9a-f]{20}\.parquet")
+OUR_NAME = re.compile(f"/{LAKE_NAME}")
 
 
 @dataclass(frozen=True)
-class Held:
-    """A month in the lake. It has no record if its folder holds another tool's file."""
+class StoredMonth:
+    """A month in the lake. It has no deliveries if its folder holds another tool's file."""
 
     file: InputFile
-    record: Record | None
+    deliveries: list[Delivery]
 
 
 class Lake:
@@ -36,36 +43,36 @@ class Lake:
     def __init__(self, url: storage.Url, lease: Lease) -> None:
         self._fs, self._root = storage.locate(url)
         self._lease = lease
-        self._months: dict[str, Held] = {}
+        self._months: dict[str, StoredMonth] = {}
         with storage.reaching(url):
             self._survey()  # This refuses a newer format before anything is touched.
-            if staged := [m for m, held in self._months.items() if self._is_staged(held.file)]:
+            if staged := [m for m, each in self._months.items() if self._is_staged(each.file)]:
                 for month in staged:
                     self._move_in(month, storage.locate(self._months[month].file.url)[1])
                 self._survey()
             storage.remove_folder(self._fs, f"{self._root}/{STAGING}")
 
-    def sources(self, month: str) -> list[Source]:
-        """The files that a month has taken in, the earliest first."""
-        held = self._months.get(month)
-        return held.record.sources if held and held.record else []
+    def deliveries(self, month: str) -> list[Delivery]:
+        """The files that a month has taken in, the oldest first."""
+        return self._months[month].deliveries if month in self._months else []
 
     def months(self) -> list[str]:
         return sorted(self._months)
 
-    def read(self, month: str) -> list[MonthFlights]:
-        """The month as a part to merge, or no part if the lake lacks it."""
-        if not (held := self._months.get(month)):
-            return []
-        if not held.record:
+    def read(self, month: str) -> MonthFlights:
+        """The month's flights, which are none if the lake lacks it."""
+        if not (stored := self._months.get(month)):
+            return merge([])
+        if not stored.deliveries:
             raise InputError(
-                f"{month} is left as it is: {held.file.url} was not ingested there. "
+                f"{month} is left as it is: {stored.file.url} was not ingested there. "
                 "Move that file out of the lake, and ingest it like any other."
             )
-        return [read_file(held.file, InputSettings())[month]]
+        with opened(stored.file.url) as stream:
+            return read_month(stream, stored.deliveries)
 
-    def write(self, month: str, flights: MonthFlights, sources: list[Source]) -> None:
-        data = to_parquet(flights, sources)
+    def write(self, month: str, flights: MonthFlights) -> None:
+        data = to_parquet(flights)
         name = hashlib.sha256(data).hexdigest()[:20]  # So a path never gets new content.
         staged = f"{self._root}/{STAGING}/month={month}/{name}{STAGED_SUFFIX}"
         with storage.reaching(self._url(self._root)):
@@ -73,23 +80,31 @@ class Lake:
             storage.write(self._fs, staged, data)
             path = self._move_in(month, staged)
             storage.remove_folder(self._fs, f"{self._root}/{STAGING}")
-            (file,) = as_files(self._fs, {path: self._fs.info(path)})
-        self._months[month] = Held(file, Record(flights.account, sources))
+            (file,) = as_files(self._fs, {path: self._fs.info(path)}, self._root)
+        self._months[month] = StoredMonth(file, list(flights.deliveries))
+
+    def remove(self, month: str) -> None:
+        with storage.reaching(self._url(self._root)):
+            self._lease.check()
+            self._fs.rm_file(storage.locate(self._months.pop(month).file.url)[1])
+        if storage.is_local(self._fs):
+            with suppress(OSError):  # The folder stays if anything else lies in it.
+                self._fs.rmdir(f"{self._root}/month={month}")
 
     def _survey(self) -> None:
         self._months.clear()
-        for file in as_files(self._fs, in_folder(self._fs, self._root)):
+        for file in as_files(self._fs, in_folder(self._fs, self._root), self._root):
             home = self._url(f"{self._root}/month={file.month}/")
             if not (file.month and (file.url.startswith(home) or self._is_staged(file))):
                 continue
             with opened(file.url) as stream:
-                record = read_record(stream) if is_parquet(stream) else None
+                deliveries = read_deliveries(stream) if is_parquet(stream) else []
             if not (OUR_NAME.fullmatch(file.url[len(home) - 1 :]) or self._is_staged(file)):
-                self._months[file.month] = Held(file, None)
+                self._months[file.month] = StoredMonth(file, [])
             elif file.month not in self._months:
-                self._months[file.month] = Held(file, record)
-            elif self._months[file.month].record:  # A second file of ours is another lake's.
-                self._months[file.month] = Held(file, None)
+                self._months[file.month] = StoredMonth(file, deliveries)
+            elif self._months[file.month].deliveries:  # A second file of ours is another lake's.
+                self._months[file.month] = StoredMonth(file, [])
 
     def _move_in(self, month: str, staged: str) -> str:
         folder = f"{self._root}/month={month}"

@@ -1,0 +1,1 @@
+"""The lake, and what it has taken in."""
