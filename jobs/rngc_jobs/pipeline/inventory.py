@@ -3,14 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from rngc_io.flights.delivery import stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import month_in_name
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
 from rngc_jobs.pipeline.progress import Progress
 from rngc_jobs.pipeline.watch import ClusterError, Job
-
-STRAY_SHARE = 0.01  # of a file's largest month; a single whole day is three times as much
 
 
 @dataclass(frozen=True)
@@ -66,18 +65,15 @@ def take_inventory(
     for file, contents in known.items():
         for month in contents.rows:
             by_month.setdefault(month, []).append(file)
-    main = {month for contents in known.values() for month in _main_months(contents)}
-    strays = {
-        month: sum(known[file].rows[month] for file in by_month[month])
-        for month in by_month.keys() - main
-    }
+    rows = {month: sum(known[file].rows[month] for file in by_month[month]) for month in by_month}
+    deliveries = [each for file in known.values() for each in file.deliveries or [tuple(file.rows)]]
+    strays = {month: rows[month] for month in stray_months(rows, deliveries)}
     airlines = {code for contents in known.values() for code in contents.airlines}
     return Inventory(dict(sorted(by_month.items())), strays, airlines, errors)
 
 
 def _main_months(contents: Contents) -> list[str]:
-    largest = max(contents.rows.values(), default=0)
-    return [month for month, rows in contents.rows.items() if rows >= STRAY_SHARE * largest]
+    return sorted(contents.rows.keys() - stray_months(contents.rows, [contents.rows]))
 
 
 def _likely_months(file: InputFile, ledger: Ledger) -> list[str]:

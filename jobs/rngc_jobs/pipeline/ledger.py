@@ -25,6 +25,7 @@ class Contents(BaseModel):
     stamp: str
     rows: dict[str, int]  # by month
     airlines: list[str]
+    deliveries: list[tuple[str, ...]] = []  # the months of each file behind it
 
 
 class Survey(BaseModel):

@@ -58,7 +58,8 @@ def read(file: InputFile, settings: InputSettings) -> Months:
 def contents(file: InputFile, flights: Months) -> Contents:
     airlines = {code for each in flights.values() for code in _airlines(each.table)}
     rows = {month: each.account.rows_read for month, each in flights.items()}
-    return Contents(stamp=stamp(file), rows=rows, airlines=sorted(airlines))
+    behind = sorted({tuple(d.months) for each in flights.values() for d in each.deliveries})
+    return Contents(stamp=stamp(file), rows=rows, airlines=sorted(airlines), deliveries=behind)
 
 
 def merge(month: str, files: Sequence[Months]) -> Months:

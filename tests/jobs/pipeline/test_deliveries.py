@@ -1,0 +1,47 @@
+"""What `run` publishes from files that overlap, read directly or through a lake."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from rngc_io.tables import runs
+from rngc_jobs.pipeline.ingest import ingest
+from rngc_jobs.pipeline.run import run
+from tests.parts.flights import QUICK, flights, write
+
+pytest_plugins = ["tests.parts.fixtures"]
+
+ONE_AIRLINE = {"5F": 3}
+
+
+@pytest.fixture(params=["files", "lake"])
+def night(request, tmp_path, client):
+    def night():
+        source = tmp_path / "in"
+        if request.param == "lake":
+            ingest([source], source := tmp_path / "lake")
+        outcomes = run(source, tmp_path / "out", QUICK, client=client)
+        return {outcome.month: outcome.state for outcome in outcomes}
+
+    return night
+
+
+def test_stray_rows_wait_until_their_month_has_begun(night, tmp_path):
+    april, may, typo = (flights(m, airlines=ONE_AIRLINE) for m in ("2021-04", "2021-05", "2060-04"))
+    write(tmp_path / "in/april.parquet", april, may[:3], typo[:1])
+    assert night() == {"2021-04": "published", "2021-05": "skipped", "2060-04": "skipped"}
+    write(tmp_path / "in/today.parquet", flights("2021-05", days=1, airlines=ONE_AIRLINE))
+    assert night() == {"2021-04": "unchanged", "2021-05": "published", "2060-04": "skipped"}
+
+
+def test_a_correction_beside_its_original_is_published_and_a_schedule_is_not(night, tmp_path):
+    april = flights("2006-04", days=8, airlines=ONE_AIRLINE)
+    write(tmp_path / "in/2006-04.parquet", april)
+    night()
+    other = flights("2006-04", days=8, seed=1, airlines=ONE_AIRLINE)
+    write(tmp_path / "in/2006-04 (1).parquet", other)
+    assert night() == {"2006-04": "published"}
+    unknown = pa.array(np.full(len(april), np.datetime64("NaT", "us")), april.schema[3].type)
+    write(tmp_path / "in/plan.parquet", april.set_column(3, "actual_arrival", unknown))
+    assert night() == {"2006-04": "unchanged"}
+    assert runs(tmp_path / "out")["2006-04"]["rows_used"] == len(april)
