@@ -17,6 +17,7 @@ FOLLOWS: dict[Meaning, tuple[Meaning, int]] = {
 }
 # A file with true dates has far more times that pass midnight than slips that look pasted.
 PASTED_PER_ROLLED = 10
+SCATTERED_MONTHS = 3  # A short export may well touch two months.
 
 
 def choose_order(
@@ -36,6 +37,13 @@ def choose_order(
         raise InputError(f"its dates are {ORDERS[best]}. Correct date_order under [input].")
     if any(times.dotted for times in columns):
         usual = "day-first"
+    if (
+        usual
+        and months[ORDERS.index(usual)] >= SCATTERED_MONTHS
+        and min(months) == 1
+        and readable[0] == readable[1]
+    ):
+        usual = None  # One day of each month is less likely than the first days of one month.
     if order := setting or (ORDERS[best] if proved else usual):
         return order
     first = np.isfinite(days).all(axis=0).argmax()
@@ -52,12 +60,14 @@ def pasted_times(walls: Mapping[Meaning, np.ndarray]) -> dict[Meaning, np.ndarra
     Such a file gives itself away: its times run backwards at midnight, and never reach the next
     day. Their dates then say nothing. `walls` has each row's wall times.
     """
-    days = {name: np.floor(wall / DAY) for name, wall in walls.items()}
     pairs = {n: pair for n, pair in FOLLOWS.items() if n in walls and pair[0] in walls}
-    backwards = sum(
-        np.count_nonzero((days[name] == days[before]) & (walls[name] < walls[before] - slack))
-        for name, (before, slack) in pairs.items()
-    )
+    backwards = 0
+    for name, (before, slack) in pairs.items():
+        rows = np.flatnonzero(walls[name] < walls[before] - slack)
+        backwards += int(np.sum(walls[name][rows] // DAY == walls[before][rows] // DAY))
+    if not backwards:
+        return {}
+    days = {name: np.floor(wall / DAY) for name, wall in walls.items()}
     pasted = {}
     for name, (before, _) in pairs.items():
         for anchor in ("scheduled_departure", before):

@@ -15,19 +15,18 @@ from rngc_io.flights.codes import FIRST_CODE
 from rngc_io.flights.columns import Columns, parse_columns
 from rngc_io.flights.dates import month_of
 from rngc_io.flights.month import MonthFlights
-from rngc_io.flights.schema import CODED, INSTANT, STATUSES
+from rngc_io.flights.schema import CODED, INSTANT, NO_INSTANT, STATUSES
 from rngc_io.flights.sheet import Sheet
 from rngc_io.flights.timing import Rows, Timing, time_flights
 from rngc_io.flights.zone_check import doubtful_zones, refuse_wrong_zone
 from rngc_io.flights.zones import EARLIEST, LATEST
-from rngc_io.text.cells import distinct
+from rngc_io.text.cells import by_distinct
 from rngc_io.text.times import DAY
 
 CHUNK_ROWS = 65_536  # Few enough that the arithmetic stays in the processor's cache.
 # A row's drop reason is one of these, or else the place of its fault in `find_faults`.
 USED, EMPTY, CODE_SHARE = -1, -2, -3
 NO_MONTH = -1
-NO_INSTANT = -(2**63)
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def flights_by_month(
     converted = _convert(columns, len(sheet), folder)
     drop_reason, months = converted.drop_reason, converted.month
     drop_reason[empty] = EMPTY
-    drop_reason[repeated_rows(columns, drop_reason == USED)] = CODE_SHARE
+    drop_reason[repeated_rows(columns, converted.values, drop_reason == USED)] = CODE_SHARE
 
     def account(used: np.ndarray, lost: np.ndarray) -> Account:
         total = Account(len(used), doubtful_zones=doubtful_zones(columns, used))
@@ -114,8 +113,9 @@ def _convert(columns: Columns, count: int, folder: str | None) -> Converted:
 
 
 def _months(date: np.ndarray) -> np.ndarray:
-    days = distinct(np.where((date >= EARLIEST) & (date < LATEST), date, -DAY))
-    return month_of(days.floats()).take(days.index)  # The day before 1970 is in NO_MONTH.
+    # The day before 1970 is in NO_MONTH.
+    days = np.where((date >= EARLIEST) & (date < LATEST), date / DAY, -1).astype(int)
+    return by_distinct(lambda days: month_of(days * DAY), days)
 
 
 def _times(timing: Timing) -> dict[str, np.ndarray]:
@@ -146,7 +146,7 @@ def _as_table(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) 
             return pa.nulls(len(rows), field.type)
         values = table[field.name].take(rows)
         if field.type == INSTANT:
-            return pa.array(values, INSTANT, mask=values == NO_INSTANT)
+            return _with_nulls(values, INSTANT, values != NO_INSTANT)
         if field.name == "status":
             return _coded(STATUSES, values)
         return pa.array(values, field.type)
@@ -156,5 +156,11 @@ def _as_table(table: dict[str, np.ndarray], rows: np.ndarray, columns: Columns) 
 
 def _coded(texts: Sequence[str], index: np.ndarray) -> pa.Array:
     """A dictionary column of `texts`, which is null where `index` is negative."""
-    indices = pa.array(index.astype(np.int32, copy=False), mask=index < 0)
+    indices = _with_nulls(index.astype(np.int32, copy=False), pa.int32(), index >= 0)
     return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)
+
+
+def _with_nulls(values: np.ndarray, kind: pa.DataType, valid: np.ndarray) -> pa.Array:
+    """As `pa.array(values, kind, mask=~valid)`, which sets its bits one by one, far slower."""
+    buffers = [pa.py_buffer(np.packbits(valid, bitorder="little")), pa.py_buffer(values)]
+    return pa.Array.from_buffers(kind, len(values), buffers)

@@ -7,6 +7,7 @@ import pyarrow as pa
 from rngc_configs.inputs import Status
 
 INSTANT = pa.timestamp("us", "UTC")
+NO_INSTANT = -(2**63)  # stands for null where instants are held as integers
 STATUSES: tuple[Status, ...] = get_args(Status)
 ARRIVED, CANCELLED, DIVERTED, UNKNOWN = range(len(STATUSES))
 

@@ -26,6 +26,7 @@ STATUS_WORDS: dict[str, Status] = {status: status for status in STATUSES}
 STATUS_WORDS |= {"canceled": "cancelled", "cancel": "cancelled", "landed": "arrived"}
 
 _WHOLE = re.compile(r"0*(\d+)(?:[.,' ](\d{3}))?(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"\d\.\d+E\+0?\d", re.ASCII)
 # An IATA or ICAO airline, then a number or the rest of a call sign: MU5101, 8Z 303, EZY45XK.
 _DESIGNATOR = re.compile(r"([A-Z]{2,3}|[A-Z]\d|\d[A-Z])[ -]?0*(\d{1,4}[A-Z]{0,2})")
 
@@ -38,10 +39,15 @@ def flags(texts: Sequence[str]) -> np.ndarray:
 
 def code(text: str, missing: frozenset[str]) -> str:
     """A code in upper case, a numeric one without a spreadsheet's padding; "" if it is missing."""
-    text = clean(text)
+    text = clean(text).removesuffix(".")
     if text in missing:
         return ""
-    garbled = UNREADABLE_CODE in text or ("\\" in text and UNDECODED.search(text))
+    if text.isalnum() and text[0] != "0" and len(text) <= limits.CODE_LENGTH:
+        return text  # Nearly every code is this plain.
+    if "E+" in text and _EXPONENT.fullmatch(text):
+        return f"{float(text):.0f}"
+    # A spreadsheet's errors, such as #REF!, start with a hash.
+    garbled = text[0] == "#" or UNREADABLE_CODE in text or ("\\" in text and UNDECODED.search(text))
     if garbled or len(text) > limits.CODE_LENGTH or not text.isprintable():
         return UNREADABLE_CODE
     whole = _WHOLE.fullmatch(text)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from rngc_io.flights import limits
-from rngc_io.text.cells import distinct
+from rngc_io.text.cells import by_distinct
 from rngc_io.text.times import DAY, MINUTE
 
 EPOCH = datetime(1970, 1, 1)
@@ -48,9 +48,11 @@ def _by_day(
     """Each wall time's first and last offset: by the day, and more finely where clocks change."""
 
     def by_step(ask: Callable, rows: slice | np.ndarray, step: int) -> np.ndarray:
-        cells = distinct((seconds[rows] / step).astype(int) * len(names) + zone[rows])
-        pairs = (divmod(key, len(names)) for key in cells.values.to_numpy().tolist())
-        return np.array([ask(names[at], steps * step) for steps, at in pairs]).take(cells.index, 0)
+        def offsets(keys: np.ndarray) -> np.ndarray:
+            pairs = (divmod(key, len(names)) for key in keys.tolist())
+            return np.array([ask(names[at], steps * step) for steps, at in pairs])
+
+        return by_distinct(offsets, (seconds[rows] / step).astype(int) * len(names) + zone[rows])
 
     if not len(seconds):
         return seconds, seconds

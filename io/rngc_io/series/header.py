@@ -13,12 +13,13 @@ from rngc_io.text.numbers import numbers
 
 FEWEST_ROWS_TO_COMPARE = 20  # With fewer, a first row of values may stand out by chance.
 FAR = 5  # times a column's range. No first value of a series lies this far from all the others.
+_UNIT = re.compile(r"[\[(°%]|(\w{1,3}/\w{1,3}|deg ?[CF]|h?Pa|mm|kWh?)$")
 
 Rows = dict[int, list[str]]  # by line
 
 
-def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[Header, bool]:
-    """The header, and whether the file has one. If not, the columns are named 0, 1, 2 and so on."""
+def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[Header, int | None]:
+    """The header, and the line of its names. With none, columns are named 0, 1, 2 and so on."""
     separator = _separator(lines)
     # NumPy writes the header as a comment.
     rows = {
@@ -27,18 +28,22 @@ def find_series_header(lines: Sequence[str], has_header: bool | None) -> tuple[H
         if line.strip()
     }
     width = Counter(map(len, rows.values())).most_common(1)[0][0]
-    start = next((n for n, row in rows.items() if len(row) >= width and _has_values(row)), None)
+    start = _first_values({line: row for line, row in rows.items() if len(row) >= width})
     if start is None:
         raise InputError("it has no row of numbers.")
     line = None if has_header is False else _names_above(rows, start)
     if has_header is not False and not line and (has_header or _are_names(rows, start, width)):
         line = start
     if not line:
-        return Header(start - 1, separator, [str(place) for place in range(width)]), False
+        return Header(start - 1, separator, [str(place) for place in range(width)]), None
     names = rows[line]
     if len(names) == width - 1 and all(row[-1] for n, row in rows.items() if n >= start):
         names.insert(0, "")  # R gives its row labels no field in the header.
-    return fit_to_rows(Header(line, separator, names), lines), True
+    # Lines of units or remarks may stand between the names and the values.
+    first = next(
+        (n for n, row in rows.items() if n > line and not all(map(_is_label, row))), line + 1
+    )
+    return fit_to_rows(Header(first - 1, separator, names), lines), line
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -52,10 +57,20 @@ def _separator(lines: Sequence[str]) -> str:
     return common[-1]
 
 
-def _has_values(row: list[str]) -> bool:
-    """Whether a row holds numbers and times. One that starts with a word is a header or a title."""
-    words = sum(map(_is_word, row))
-    return not _is_word(row[0]) and np.isfinite(numbers(row)).sum() >= max(words, 1)
+def _first_values(rows: Rows) -> int | None:
+    """The first line with numbers, and with words only where most lines have them."""
+    words = {
+        line: frozenset(place for place, cell in enumerate(row) if _is_word(cell))
+        for line, row in rows.items()
+        if np.isfinite(numbers(row, whole=True)).any()
+    }
+    counts = Counter(words.values())
+    usual = min(counts, key=lambda places: (-counts[places], len(places)), default=frozenset())
+    return next((line for line in words if words[line] <= usual), None)
+
+
+def _is_label(cell: str) -> bool:
+    return _is_word(cell) or bool(np.isnan(numbers([cell])[0]))
 
 
 def _is_word(cell: str) -> bool:
@@ -73,6 +88,7 @@ def _names_above(rows: Rows, start: int) -> int | None:
 
     above = [line for line, row in rows.items() if line < start and names_all(row)]
     wordy = [line for line in above if not any(re.match(r"-?\d", cell) for cell in rows[line])]
+    wordy = [line for line in wordy if not any(map(_UNIT.match, rows[line]))] or wordy
     return wordy[-1] if wordy else next(iter(above), None)
 
 
@@ -86,8 +102,6 @@ def _are_names(rows: Rows, start: int, width: int) -> bool:
         return False
     unlike = []
     for name, cells in zip(rows[start], zip(*below, strict=True), strict=False):
-        if _is_word(name) and not any(map(_is_word, cells)):
-            return True
         first, values = numbers([name], whole=True)[0], numbers(cells)
         if name and (values := values[np.isfinite(values)]).size:
             is_far = abs(first - np.median(values)) > FAR * np.ptp(values)

@@ -16,7 +16,7 @@ from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover, is_table
 from rngc_io.series.header import find_series_header
 from rngc_io.series.time_column import find_time, time_index, written_times
-from rngc_io.series.values import gap_mark, series_values
+from rngc_io.series.values import gap_mark, has_only_words, series_values
 from rngc_io.text.blocks import UNDECODED, open_text
 from rngc_io.text.cells import Cells, Table
 from rngc_io.text.containers import Member, is_parquet, members, opened
@@ -74,6 +74,9 @@ def read_series(
         left_out = [*written_times(filled), ""] if by_row else times
         series = _rows({n: cells for n, cells in columns.items() if n not in left_out}, steps)
         log.info("%s", f"{source.header_note} {_time_note(times)}".strip())
+        for name in [name for name, cells in series.items() if has_only_words(cells)]:
+            log.warning("The column %s is left out, since it holds words and no numbers.", name)
+            del series[name]
         if len(series) < 2:
             raise InputError("it needs two or more series.")
         values = {n: _numbers(n, series[n], lines[steps], missing, source) for n in series}
@@ -97,14 +100,14 @@ def _read_source(member: Member, encoding: str, has_header: bool | None) -> Sour
         raise wrong_encoding
     if is_json_lines(text.first_lines):
         return Source(read_json_lines(_within_limit(text.after(0)), lambda name: True))
-    header, is_there = find_series_header(text.first_lines, has_header)
+    header, line = find_series_header(text.first_lines, has_header)
     if any(map(UNDECODED.search, header.names)):
         raise wrong_encoding
     blocks = list(_within_limit(text.after(header.line)))
     lines = enumerate(b"".join(blocks).split(b"\n"), header.line + 1)
-    blank_lines = [number for number, line in lines if not line.strip(b" \r")]
-    note = f"Line {header.line} is the header (--no-header if not)."
-    if not is_there:
+    blank_lines = [number for number, content in lines if not content.strip(b" \r")]
+    note = f"Line {line} is the header (--no-header if not)."
+    if not line:
         note = "There is no header (--header if there is)."
     table = read_delimited(blocks, header, range(len(header.names)))
     return Source(table, note, header.separator == ";", blank_lines)

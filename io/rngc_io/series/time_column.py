@@ -79,7 +79,7 @@ def time_index(columns: Mapping[str, Cells], lines: np.ndarray) -> pd.Index:
     if not others and pa.types.is_timestamp(first.values.type):
         return pd.Index(first.values.take(first.index).to_pandas(), name=name)
     if len(written := written_times(columns)) == 0:
-        index = _from_numbers([series_values(cells) for cells in columns.values()])
+        index = _from_numbers(list(columns.values()))
         _refuse_unreadable(index.isna() | (index == np.inf), list(columns.values()), lines)
         return index.rename(name)
     if len(written) < len(columns):
@@ -118,9 +118,14 @@ def _times_in(cells: Cells) -> tuple[np.ndarray, bool]:
     return np.array([(times.day(order) + clock)[cells.index] for order in ORDERS]), False
 
 
-def _from_numbers(parts: Sequence[np.ndarray]) -> pd.Index:
+def _from_numbers(columns: Sequence[Cells]) -> pd.Index:
+    parts = [series_values(cells) for cells in columns]
     if len(parts) == 1:
         dates = _as_dates(parts[0])
+        if (
+            dates is None and not (parts[0] % 1 == 0).all()
+        ):  # A spreadsheet shows 195001 as 195.001.
+            dates = _as_dates(numbers(columns[0].texts(), whole=True).take(columns[0].index))
         return pd.Index(parts[0]) if dates is None else dates
     units = {"day": 1} | dict(zip(PARTS, parts, strict=False))
     return pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(units), errors="coerce"))

@@ -36,6 +36,16 @@ def series_values(
     return np.where(is_mark, np.nan, values).take(cells.index)
 
 
+def has_only_words(cells: Cells) -> bool:
+    """Whether a column holds remarks or names. One with any digit may be a time or a series."""
+    if not pa.types.is_string(cells.values.type) and not pa.types.is_large_string(
+        cells.values.type
+    ):
+        return False
+    has_digits = pc.any(pc.match_substring_regex(cells.values, r"\d")).as_py()
+    return not has_digits and bool(np.isinf(series_values(cells)).any())
+
+
 def gap_mark(values: np.ndarray) -> float | None:
     """A usual mark for a gap, if one lies further from the other values than these are apart."""
     with np.errstate(over="ignore"):

@@ -1,6 +1,6 @@
 """Columns held as their distinct values, so that each is parsed once however often it occurs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +55,19 @@ def distinct(column: pa.Array | pa.ChunkedArray | np.ndarray) -> Cells:
         index = index.fill_null(len(values))
         values = pa.concat_arrays([values, pa.nulls(1, values.type)])
     return Cells(values, index.to_numpy())
+
+
+def by_distinct(compute: Callable[[np.ndarray], np.ndarray], keys: np.ndarray) -> np.ndarray:
+    """`compute(keys)`, asked only once for each of the distinct integers among `keys`."""
+    low = keys.min()
+    if keys.max() - low > len(keys):
+        cells = distinct(keys)
+        return compute(cells.values.to_numpy()).take(cells.index, axis=0)
+    # Keys that lie close together index a table directly, which is quicker than hashing them.
+    index = keys - low
+    is_present = np.bincount(index) > 0
+    results = compute(np.flatnonzero(is_present) + low)
+    return results.take(is_present.cumsum() - 1, axis=0).take(index, axis=0)
 
 
 def join_cells(parts: Sequence[Cells]) -> Cells:

@@ -50,6 +50,8 @@ def read_json_lines(blocks: Iterable[bytes], is_wanted: Callable[[str], bool]) -
         cells = {name: _cells(records.values(), name) for name in names if wanted[name]}
         parts.append((len(records), cells))
         lines.append(np.array(list(records), np.int32))
+    if not rows:
+        raise InputError(f"none of its lines can be read: {example}.")
     columns = {
         place: join_cells([cells.get(name) or _nulls(count) for count, cells in parts])
         for place, name in enumerate(wanted)

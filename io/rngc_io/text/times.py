@@ -30,7 +30,7 @@ _SPLIT = (
 # Twelve or fourteen digits are left out, since they may be a date and a time run together.
 _EPOCH = (
     r"^\s*(?P<number>(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d*)?"
-    r"|\d\.\d+e\+(?:0?[89]|12|15|18))\s*$"
+    r"|\d\.\d+[eE]\+(?:0?[89]|12|15|18))\s*$"
 )
 _DOTTED = re.compile(r"(\d\d?)[.hH]([0-5]\d)(?:\.([0-5]\d))?((?!\d).*)")
 _TIME = re.compile(

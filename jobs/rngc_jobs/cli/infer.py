@@ -50,8 +50,9 @@ def infer(
     from rngc_jobs.results.series import encoder, network_of
 
     encode = encoder(to or ".csv")
-    empty = empty_rows.value if empty_rows else None
-    series = read_series(file, time, empty, encoding, header, missing or ())
+    series = read_series(
+        file, time, empty_rows.value if empty_rows else None, encoding, header, missing or ()
+    )
     network = network_of(
         series, preset=preset, max_lag=max_lag, alpha=alpha, period=period, seed=seed
     )

@@ -22,6 +22,7 @@ from tests.io.flights.files import OWN, US, as_text, row, us_rows, utc
         ({"DEP_DELAY": "?"}, "unreadable delay"),
         ({"CANCELLED": "maybe"}, "unreadable flag"),
         ({"OP_UNIQUE_CARRIER": "U" * 65}, "unreadable airline"),
+        ({"OP_UNIQUE_CARRIER": "#REF!"}, "unreadable airline"),
         ({"ORIGIN": ""}, "unreadable airport"),
         ({"DEST": "D\tN"}, "unreadable airport"),
         ({"DEST": "QQQ"}, "unknown airport"),

@@ -239,6 +239,12 @@ def test_a_us_file_saved_again_with_the_day_first_is_not_scattered_over_the_year
     assert read.months(rows)["2021-07"].account.rows_used == 31
 
 
+def test_the_first_days_of_a_month_saved_day_first_are_not_taken_for_many_months(read):
+    rows = [row(US, FL_DATE=f"{day:02}/07/2021") for day in range(1, 9)]
+    assert "date_order" in read.refusal(rows)
+    assert list(read.months(rows, date_order="day-first")) == ["2021-07"]
+
+
 def test_one_mistyped_date_does_not_turn_the_order_round(read):
     rows = [row(US, FL_DATE=f"7/{day}/2021") for day in range(1, 9)] + us_rows(
         1, FL_DATE="13/7/2021"

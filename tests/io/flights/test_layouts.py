@@ -109,7 +109,9 @@ def test_an_unknown_tail_is_null_and_a_reused_airline_code_stays(read):
     assert (flight["tail"], flight["airline"]) == (None, "OH (1)")
 
 
-@pytest.mark.parametrize("number", ["1234", "01234", "1234.0", "1234,00", "1,234", "１２３４"])
+@pytest.mark.parametrize(
+    "number", ["1234", "01234", "1234.0", "1234,00", "1,234", "１２３４", "1.234E+03", "1234."]
+)
 def test_a_flight_number_is_the_same_however_a_spreadsheet_wrote_it(read, number):
     assert read.flight(row(US, OP_CARRIER_FL_NUM=number))["flight_number"] == "1234"
 

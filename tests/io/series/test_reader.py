@@ -43,6 +43,9 @@ def read(tmp_path, content, name="series.csv", **options):
         "t,a,b\n0.1,1.5,2\n0.2,,-3.25\n0.4,7,8\n",
         "t,a,b\n2024-03-31T01:00+01:00,1.5,2\n2024-03-31T03:00+02:00,,-3.25\n2024-03-31T03:00Z,7,8\n",
         bz2.compress(CLEAN.encode()),
+        CLEAN.replace("b\n", "b\nUTC,m/s,m2\n"),
+        "site," + CLEAN.replace("\n2", "\nNorth,2"),
+        "date;a;b\n195.011;1,5;2\n195.012;;3,25-\n195.102;7;8\n",
         "# t a b\n1 1.5 2\n2 nan -3.25\n4 7 8\n",
         '"a","b"\n"1",1.5,2\n"2",NA,-3.25\n"4",7,8\n',
         '{"t":1,"a":1.5,"b":2}\n{"t":2,"b":-3.25}\n{"t":4,"a":7,"b":8}\n',
@@ -146,12 +149,17 @@ def test_a_number_that_may_mark_a_gap_must_be_explained(tmp_path, mark, parquet)
     np.testing.assert_allclose(read(tmp_path, content, missing=["none"]), table, rtol=1e-6)
 
 
+def test_numbers_for_names_may_stand_beside_a_word(tmp_path):
+    assert list(read(tmp_path, "401,402,time\n1,2,2024-01-01\n3,4,2024-01-02\n")) == ["401", "402"]
+
+
 def test_a_word_may_mark_a_gap(tmp_path):
     np.testing.assert_array_equal(read(tmp_path, CLEAN.replace(",,", ",?,"), missing=["?"]), VALUES)
 
 
 def test_a_point_groups_thousands_only_between_semicolons(tmp_path):
     content = "a;b\n1.234;1\n987;2\n"
+    assert read(tmp_path, content.replace("234", "234.567"))["a"].tolist() == [1234567, 987]
     assert read(tmp_path, content)["a"].tolist() == [1234, 987]
     assert read(tmp_path, content.replace(";", ","))["a"].tolist() == [1.234, 987]
 
