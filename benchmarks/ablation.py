@@ -1,70 +1,91 @@
 """What each part of the default search is worth: the search with that one part taken out.
 
-python -m benchmarks.ablation [MONTH_FILE NEXT_MONTH_FILE]
+python -m benchmarks.ablation [MONTH_FILE]
 """
 
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import Any
 from unittest.mock import patch
 
+import numba
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.flights import main_month
-from rngc.scores import score
-from rngc.search import calibrated, embedding, linear, nonlinear, significance
-from rngc_configs.method import Method
-from rngc_jobs.model import matrix, targets
+from rngc.search import calibrated, nonlinear, stand_ins
+from rngc_configs.settings import Settings
+from rngc_io.flights.discover import discover
+from rngc_jobs.model import conditions, inbound, lateness
 from rngc_jobs.simulate import series
-from rngc_jobs.validate.real import Month, again
+from rngc_jobs.simulate.flying import without_tails
+from rngc_jobs.validate import links
+from rngc_jobs.validate.months import real_months
+from rngc_jobs.validate.real import link_cells
 from rngc_jobs.validate.scoring import markdown
 from rngc_jobs.validate.series import trial
 
 Removal = AbstractContextManager[object]
-SLOW_PRESET_STRIDE = 8  # `paper` runs on every eighth target
+SHOWN = ("links", "reported minutes", "precision", "carried minutes", "phantoms", "`phantom_rate`")
+VAST = 1e6
 
 
-def stratum_of(file: str) -> matrix.Stratum:
-    month, flights = main_month(file)
-    return matrix.build_stratum(flights, month, matrix.ALL, Method())
+@contextmanager
+def changed(**constants: float) -> Iterator[None]:
+    """Other constants in the candidate's kernel, which must be compiled anew to see them."""
+    with ExitStack() as stack:
+        for name, value in constants.items():
+            for module in (inbound, lateness):
+                if hasattr(module, name):
+                    stack.enter_context(patch.object(module, name, value))
+        uncached = numba.njit(inbound._expect.py_func, fastmath=True)
+        stack.enter_context(patch.object(inbound, "_expect", uncached))
+        yield
 
 
-def on_flights(file: str, next_file: str) -> Iterator[tuple]:
-    following = stratum_of(next_file)
-    later = Month.of_matrix(pd.DataFrame(following.delay, columns=list(following.airports)))
+def wrapped(owner: Any, name: str, change: Callable[[Any], Any]) -> Removal:
+    """A function's result passes through `change`."""
+    original = getattr(owner, name)
+    return patch.object(owner, name, lambda *arguments: change(original(*arguments)))
 
-    def measure(removal: Removal, preset: str = "default", stride: int = 1) -> tuple:
-        with removal:
-            stratum, method = stratum_of(file), Method(preset=preset)
-            results = [targets.search_target(stratum, t, method) for t in stratum.nodes[::stride]]
-        codes = stratum.airports
-        links = [(codes[x.source], codes[r.target], x.lag) for r in results for x in r.links]
-        control = [len(result.control_sources) for result in results]
-        passed = again(pd.DataFrame(links, columns=["source", "target", "lag"]), later)
-        return len(links), sum(control), f"{np.mean(np.array(control) > 0):.1%}", passed
 
-    def whole_month(delay: np.ndarray, period: int) -> object:
-        return replace(score(delay, None), period=period)
+def on_flights(file: str) -> Iterator[list[str]]:
+    (month,) = real_months(discover([file]), Settings(airlines="none"))
+    flights, reported = month.flights(), month.reported_minutes()
 
-    removals: dict[str, Removal] = {
-        "nothing": nullcontext(),
-        "routes": patch.object(targets, "_exposure", lambda *_: None),
-        "the lateness scale": patch.object(matrix, "_lateness", lambda scores: scores),
-        "ranks within the hour": patch.object(matrix, "score", whole_month),
-        "the surrogates' spread": patch.object(linear, "SHRINKAGE", 1e9),
-        "the false discovery rate": patch.object(
-            linear, "bar", lambda p, s, _: significance.bar(p, s, 0)
-        ),
-        "the cap on a share": patch.object(significance, "LARGEST_SHARE", 1),
+    def without_conditions(*rows: int) -> Removal:
+        return wrapped(conditions.TargetConditions, "of_routes", lambda z: np.delete(z, rows, 0))
+
+    def no_threshold(table: inbound.Inbound) -> inbound.Inbound:
+        return replace(table, quick_turn=table.quick_turn * 0 + np.float32(VAST))
+
+    def slope() -> Removal:
+        return wrapped(inbound.Inbound, "of_arrivals", no_threshold)
+
+    removals: dict[str, list[Removal]] = {
+        "nothing": [],
+        "the threshold at each turn's slack": [slope()],
+        "the damping of large delays": [changed(CEILING_MINUTES=VAST)],
+        "learning each slot's aircraft": [changed(REPEATS=0.0)],
+        "all three nonlinear parts": [slope(), changed(CEILING_MINUTES=VAST, REPEATS=0.0)],
+        "flight numbers": [changed(SAME_NUMBER=1)],
+        "the origin's region": [without_conditions(4)],
+        "all conditions but the target's past": [without_conditions(1, 2, 3, 4)],
     }
-    for name, removal in removals.items():
-        yield name, *measure(removal)
-    for preset in ("default", "paper"):
-        yield f"(`{preset}`, an eighth)", *measure(nullcontext(), preset, SLOW_PRESET_STRIDE)
+    for name, parts in removals.items():
+        with ExitStack() as stack:
+            for part in parts:
+                stack.enter_context(part)
+            counts = [
+                links.as_flown(month.tables(without_tails(flights)), reported),
+                links.timetable_flown_again(month, flights),
+                links.phantom_routes(month, flights),
+            ]
+        cells = link_cells(pd.concat(counts, axis=1).loc["all"])
+        yield [name, *(cells[column] for column in SHOWN)]
 
 
 def on_series(realisations: int = 20) -> Iterator[tuple]:
@@ -81,9 +102,9 @@ def on_series(realisations: int = 20) -> Iterator[tuple]:
         ),
         "the slope's test": patch.object(nonlinear, "_t_test", lambda x, *_: np.ones(len(x))),
         "pruning": patch.object(
-            calibrated, "prune", lambda _, __, grown, ___: dict.fromkeys(grown, 0)
+            calibrated, "prune", lambda _, __, grown, *___: dict.fromkeys(grown, 0)
         ),
-        "the check for stand-ins": patch.object(embedding, "STAND_IN_P_VALUE", 9),
+        "the check for stand-ins": patch.object(stand_ins, "STAND_IN_P_VALUE", 9),
     }
     for name, removal in removals.items():
         with removal:
@@ -94,8 +115,7 @@ def on_series(realisations: int = 20) -> Iterator[tuple]:
 if __name__ == "__main__":
     threadpool_limits(1)
     if sys.argv[1:]:
-        header = ["without", "links", "control links", "targets linked in the control", "again"]
-        print(markdown("Flights", header, list(on_flights(*sys.argv[1:]))))
+        print(markdown("Flights", ["without", *SHOWN], list(on_flights(sys.argv[1]))))
     else:
         header = ["without", "Hénon, K = 15", "squares", "linear, a fifth missing"]
         print(markdown("F1", header, list(on_series())))

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
 from benchmarks.flights import main_month
 from rngc_configs.method import Method
+from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.matrix import build_stratum
 from rngc_jobs.simulate.flights import System, simulate
 from rngc_jobs.simulate.series import henon
@@ -48,10 +49,9 @@ class Arena:
 
     def matrices(self) -> dict[str, np.ndarray]:
         """Each stratum's nodes, as the job builds them."""
-        month, flights = main_month(str(self.month))
-        names = ["all", *flights["airline"].drop_null().unique().to_pylist()]
-        strata = (build_stratum(flights, month, name, Method()) for name in names)
-        return {s.name: s.delay[:, s.nodes] for s in strata if len(s.nodes) > 1}
+        legs = read_legs(main_month(str(self.month))[1])
+        strata = (build_stratum(legs, name, Method()) for name in ("all", *legs.airlines) if name)
+        return {s.name: s.delay.T.astype(float) for s in strata if len(s.nodes) > 1}
 
 
 def job(arena: Arena) -> Iterator[Row]:

@@ -3,9 +3,11 @@
 A network is its number of nodes and the two ends of each link. An undefined figure is NaN.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import nan
 
+import networkx as nx
 import numpy as np
 
 from rngc import graph_kernels
@@ -16,10 +18,10 @@ _BATCH = 100  # Random networks in memory at once.
 
 @dataclass(frozen=True)
 class Description:
-    """The six metrics by name, and the partition whose modularity is among them."""
+    """The figures of the whole network and of each node, by name."""
 
     metrics: dict[str, float]
-    community: np.ndarray  # by node; 0 is the largest, and an isolated node has its own
+    by_node: dict[str, np.ndarray]  # Community 0 is the largest, and an isolated node has its own.
 
 
 def describe(
@@ -31,6 +33,8 @@ def describe(
     >>> ring.metrics["density"], ring.metrics["clustering"], ring.metrics["assortativity"]
     (0.5, 0.5, nan)
     """
+    graph = nx.empty_graph(nodes, nx.DiGraph)
+    graph.add_edges_from(zip(source.tolist(), target.tolist(), strict=True))
     order = rng.permutation(nodes)
     source, target = order[source], order[target]
     community = np.empty(nodes, np.int64)
@@ -40,9 +44,15 @@ def describe(
     metrics = {
         "average_degree": len(source) / nodes if nodes else nan,
         "density": len(source) / (nodes * (nodes - 1)) if nodes > 1 else nan,
+        "reciprocity": nx.overall_reciprocity(graph) if len(source) else nan,
         **dict(zip(STRUCTURE, structure.tolist(), strict=True)),
     }
-    return Description(metrics, np.argsort(by_size)[community[order]])
+    by_node = {
+        "community": np.argsort(by_size)[community[order]],
+        "betweenness": np.array(list(nx.betweenness_centrality(graph).values())),
+        "eigenvector_centrality": _eigenvector_centrality(graph),
+    }
+    return Description(metrics, by_node)
 
 
 def random_baseline(
@@ -68,6 +78,14 @@ def random_links(
     pairs = [rng.choice(nodes * (nodes - 1), links, False, shuffle=False) for _ in range(count)]
     source, other = np.divmod(np.array(pairs, np.int64), max(nodes - 1, 1))
     return source, other + (other >= source)
+
+
+def _eigenvector_centrality(graph: nx.DiGraph) -> np.ndarray:
+    """Undefined for a network without a cycle, whose eigenvalues are all 0."""
+    if not nx.is_directed_acyclic_graph(graph):
+        with suppress(nx.PowerIterationFailedConvergence):
+            return np.array(list(nx.eigenvector_centrality(graph, max_iter=1000).values()))
+    return np.full(len(graph), nan)
 
 
 def _measure(nodes: int, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -1,14 +1,17 @@
 """The default search: both estimators under one error rate."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rngc.estimators.gaussian import basis, residual
-from rngc.search.embedding import Link, Scorer, grow, prune, weigh
+from rngc.search.embedding import Embedding, Link, Scorer, grow, prune, weigh
 from rngc.search.linear import Linear
 from rngc.search.nonlinear import Nonlinear, is_hinted
 from rngc.search.problem import Problem
+from rngc.search.stand_ins import stands_in
 
 LINEAR_SHARE = 0.9  # of α
 ROWS_PER_MEMBER = 10
@@ -21,16 +24,20 @@ def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Lin
     with KSG as well, and take that embedding if it predicts unseen steps clearly better."""
     longest = len(problem.steps) // ROWS_PER_MEMBER
     linear = Linear(problem, alpha * LINEAR_SHARE, rng)
-    members = prune(problem, linear, grow(linear, longest), linear.alpha)
+    members = prune(problem, linear, grow(linear, longest), linear.alpha, _needless(linear))
     span = basis(linear.conditions(tuple(members)))
     if is_hinted(linear.x, residual(linear.y, span)):
         nonlinear = Nonlinear(problem, linear.x, rng)
         grown = grow(nonlinear, min(longest, LONGEST_NONLINEAR))
-        rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE))
+        rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE), _needless(nonlinear))
         plane, surface = nonlinear.linear_errors(tuple(members)), nonlinear.errors(tuple(rivals))
         if np.log(plane.std() / surface.std()) > NONLINEAR_MARGIN:
             return _links(problem, nonlinear, rivals, 1 - LINEAR_SHARE)
     return _links(problem, linear, members, LINEAR_SHARE)
+
+
+def _needless(tester: Linear | Nonlinear) -> Callable[[int, Embedding], bool]:
+    return partial(stands_in, tester.problem, tester.p_value)
 
 
 def _links(problem: Problem, scorer: Scorer, members: dict[int, float], share: float) -> list[Link]:

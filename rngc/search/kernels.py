@@ -25,28 +25,6 @@ def lagged(
             row[i] = twice[uintp(steps[i] + back)]
 
 
-@kernel
-def exposed(
-    series: np.ndarray,
-    sources: np.ndarray,
-    shifts: np.ndarray,
-    terms: np.ndarray,
-    rows: np.ndarray,
-    origins: np.ndarray,
-    weights: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """out[c, rows[t]] = Σ weights[t] × the series `sources[c]` at step origins[t] − shifts[c],
-    over the terms t from terms[c, 0] to terms[c, 1]."""
-    length = series.shape[1]
-    for c in range(len(sources)):
-        row, source = out[c], series[sources[c]]
-        row[:] = 0
-        for t in range(uintp(terms[c, 0]), uintp(terms[c, 1])):
-            step = origins[t] - shifts[c]
-            row[uintp(rows[t])] += weights[t] * source[uintp(step + length * (step < 0))]
-
-
 @summing_kernel
 def binned_variance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each row of `x`, the sum of squares of a centred `y` that bins of it explain."""

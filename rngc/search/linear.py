@@ -6,11 +6,11 @@ from scipy.special import stdtr
 from rngc.estimators.gaussian import EXPLAINED, basis, gaussian_cmi, residual, t_statistics
 from rngc.search.embedding import Embedding
 from rngc.search.problem import Problem
-from rngc.search.significance import bar
+from rngc.search.significance import required_alpha
 
 SHIFTS_PER_CANDIDATE = 27  # all that a month has
-SURROGATES_PER_FAMILY = 256  # unless it is made of routes, which differ too much to share them
-SHRINKAGE = 50  # a source's own surrogates weigh as much as its family's when it has this many
+SURROGATES = 256  # for all candidates together
+SHRINKAGE = 50  # a source's own surrogates weigh as much as all of them when it has this many
 
 
 class Linear:
@@ -34,7 +34,7 @@ class Linear:
         hopeful = np.flatnonzero(np.abs(t) > 1)
         p_values, shares = self._tail(t[hopeful], freedom), self.problem.shares[hopeful]
         links = len(set(self.problem.sources[list(embedding)]))
-        passing = bar(p_values, shares, links) <= self.alpha
+        passing = required_alpha(p_values, shares, links) <= self.alpha
         return (
             int(hopeful[passing][np.argmin((p_values / shares)[passing])])
             if passing.any()
@@ -61,27 +61,25 @@ class Linear:
         return np.vstack([self.x[[*range(self.problem.max_lag), *embedding]], self.trend])
 
     def _tail(self, t: np.ndarray, freedom: int) -> np.ndarray:
-        """Delay is passed on, never reversed, so between airports the test is one-sided."""
-        return stdtr(freedom, -t) if self.problem.exposure else 2 * stdtr(freedom, -np.abs(t))
+        return 2 * stdtr(freedom, -np.abs(t))
 
     def _inflation(self, rng: np.random.Generator) -> np.ndarray:
         problem = self.problem
         inflation, span = np.ones(len(self.x)), basis(self.conditions(()))
         shifts = rng.permutation(problem.shifts)[:SHIFTS_PER_CANDIDATE]
-        for index in range(1, len(problem.families)):
-            family = np.arange(*problem.starts[index : index + 2])
-            pairs = np.arange(len(family) * len(shifts))
-            if index == len(problem.families) - 1 and len(pairs) > SURROGATES_PER_FAMILY:
-                pairs = np.sort(rng.choice(len(pairs), SURROGATES_PER_FAMILY, replace=False))
-            if not len(pairs):
-                continue
-            drawn = family[pairs // len(shifts)]
-            scales = problem.targets.gaussian, problem.drivers.gaussian
-            surrogates = problem.values(*scales, drawn, shifts[pairs % len(shifts)])
-            squares = t_statistics(surrogates, self.y, span)[0] ** 2
-            pooled = (squares.sum() + SHRINKAGE) / (np.count_nonzero(squares) + SHRINKAGE)
-            sources, series = problem.sources[drawn], len(problem.drivers.raw)
-            variance = np.bincount(sources, squares, series) + SHRINKAGE * pooled
-            variance /= np.bincount(sources, squares > 0, series) + SHRINKAGE
-            inflation[family] = np.sqrt(np.maximum(variance, 1))[problem.sources[family]]
+        others = np.arange(problem.max_lag, len(self.x))
+        pairs = np.arange(len(others) * len(shifts))
+        if not len(pairs):
+            return inflation
+        if len(pairs) > SURROGATES:
+            pairs = np.sort(rng.choice(len(pairs), SURROGATES, replace=False))
+        drawn = others[pairs // len(shifts)]
+        scales = problem.targets.gaussian, problem.drivers.gaussian
+        surrogates = problem.values(*scales, drawn, shifts[pairs % len(shifts)])
+        squares = t_statistics(surrogates, self.y, span)[0] ** 2
+        pooled = (squares.sum() + SHRINKAGE) / (np.count_nonzero(squares) + SHRINKAGE)
+        sources, series = problem.sources[drawn], len(problem.drivers.raw)
+        variance = np.bincount(sources, squares, series) + SHRINKAGE * pooled
+        variance /= np.bincount(sources, squares > 0, series) + SHRINKAGE
+        inflation[others] = np.sqrt(np.maximum(variance, 1))[problem.sources[others]]
         return inflation

@@ -6,22 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from rngc.scores import Scores
-from rngc.search.candidates import Exposure, Family, Lags, Routes
+from rngc.search import kernels
 
 FEWEST_PERIODS = 7
-ROUTE_SHARE = 0.99  # of the error rate, where routes are known; the rest is for all other lags
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Candidates are numbered across their families, the target's own lags first."""
+    """The candidates are each source at each lag, and the target's own lags come first."""
 
     targets: Scores
     drivers: Scores  # the same series as sources; they may measure something else
     target: int
     others: np.ndarray  # the series that may be sources
     max_lag: int
-    exposure: Exposure | None = None
     shift: int = 0  # of every source against the target; not 0 in the control
     every_step: bool = False  # whether the target's gaps count as observations
 
@@ -32,32 +30,20 @@ class Problem:
         return np.flatnonzero(known | self.every_step) + self.max_lag
 
     @cached_property
-    def families(self) -> list[tuple[Family, float]]:
-        """Each with its share of the error rate. Own lags are never links, and need none."""
+    def sources(self) -> np.ndarray:
+        """The series behind each candidate."""
         others = self.others[self.drivers.informative[self.others]]
         others = others[self.drivers.original[others] != self.drivers.original[self.target]]
-        own = Lags.of(self.steps, np.array([self.target]), self.max_lag)
-        lags = Lags.of(self.steps, others, self.max_lag)
-        routes = self.exposure and Routes.of(self.steps, others, self.exposure)
-        if routes and len(routes.sources):
-            return [(own, self.max_lag), (routes, ROUTE_SHARE), (lags, 1 - ROUTE_SHARE)]
-        return [(own, self.max_lag), (lags, 1)]
-
-    @cached_property
-    def starts(self) -> np.ndarray:
-        """The number of each family's first candidate, and then the count of all."""
-        return np.cumsum([0] + [len(family.sources) for family, _ in self.families])
-
-    @cached_property
-    def sources(self) -> np.ndarray:
-        return np.concatenate([family.sources for family, _ in self.families])
+        return np.repeat(np.append(self.target, others), self.max_lag)
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """Each candidate's share of the error rate."""
-        return np.concatenate(
-            [s * family.prior / family.prior.sum() for family, s in self.families]
-        )
+        """Each candidate's share of the error rate. Own lags are never links, and take none."""
+        others = max(len(self.sources) - self.max_lag, 1)
+        return np.where(np.arange(len(self.sources)) < self.max_lag, 1, 1 / others)
+
+    def lags(self, candidate: int) -> tuple[int, ...]:
+        return (int(candidate) % self.max_lag + 1,)
 
     @cached_property
     def shifts(self) -> np.ndarray:
@@ -86,14 +72,7 @@ class Problem:
 
     def control(self, shift: int) -> "Problem":
         """The same problem with every source shifted against the target."""
-        control = replace(self, shift=shift)
-        vars(control)["families"] = self.families  # They are costly, and know no shift.
-        return control
-
-    def family_of(self, candidate: int) -> tuple[Family, int]:
-        """A candidate's family, and its number there."""
-        index = int(np.searchsorted(self.starts, candidate, "right")) - 1
-        return self.families[index][0], candidate - self.starts[index]
+        return replace(self, shift=shift)
 
     def values(
         self,
@@ -106,12 +85,9 @@ class Problem:
         the targets and of the drivers, and moved by `shifts`."""
         if candidates is None:
             candidates = np.arange(len(self.sources))
-        shifts = np.broadcast_to(shifts, len(candidates))
+        lags = candidates % self.max_lag + 1 + shifts
         rows = np.empty((len(candidates), len(self.steps)), np.float32)
-        cuts = np.searchsorted(candidates, self.starts)
-        for index, (family, _) in enumerate(self.families):
-            part = slice(cuts[index], cuts[index + 1])
-            moved = (shifts[part] + (self.shift if index else 0)) % own.shape[1]
-            members = candidates[part] - self.starts[index]
-            family.read(others if index else own, members, moved, rows[part])
+        sources, cut = self.sources[candidates], np.searchsorted(candidates, self.max_lag)
+        kernels.lagged(own, self.steps, sources[:cut], lags[:cut], rows[:cut])
+        kernels.lagged(others, self.steps, sources[cut:], lags[cut:] + self.shift, rows[cut:])
         return rows

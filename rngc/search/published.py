@@ -33,7 +33,7 @@ class Literal:
     """KSG on standardised values with gaps as zeros. A winner meets its own surrogates only."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = replace(problem, exposure=None, every_step=True), rng
+        self.problem, self.rng = replace(problem, every_step=True), rng
         self.x = self._read(None, 0)
         y = np.nan_to_num(problem.targets.raw[problem.target, self.problem.steps])
         self.y = self._scaled(y[None])[0]

@@ -12,10 +12,10 @@ from rngc_configs.settings import Settings
 from rngc_io.output.publish import encode
 from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
 from rngc_io.tables import table_path
-from rngc_jobs.model.matrix import build_stratum
+from rngc_jobs.model.month import build_month
 from rngc_jobs.model.reduce import reduce_stratum
 from rngc_jobs.model.targets import Link, TargetResult
-from rngc_jobs.simulate.flights import System, routes, simulate
+from rngc_jobs.simulate.flights import System, routes, world
 
 METHOD = Method(random_networks=20)
 SYSTEM = System(airports=14, airlines=2)
@@ -23,22 +23,19 @@ SYSTEM = System(airports=14, airlines=2)
 
 def reduce(flights, month, links, stratum="all", control=(), method=METHOD, settings=None):
     """The tables of one stratum. `links` maps (source, target) to lags."""
-    matrix = build_stratum(flights, month, stratum, method)
-    nodes = {matrix.airports[column]: int(column) for column in matrix.nodes}
-    results = [
-        TargetResult(
-            column,
-            tuple(
-                Link(nodes[s], lags[0], lags, 1 / (3 + i), 0.04 / (1 + i))
-                for i, ((s, t), lags) in enumerate(links.items())
-                if t == code and s in nodes
-            ),
-            tuple(nodes[s] for s, t in control if t == code and s in nodes),
-            None,
+    built = build_month(flights, month, [stratum], method, settings or InputSettings())
+    nodes = {built.legs.airports[node]: int(node) for node in built.strata[stratum].nodes}
+    results = []
+    for code, node in nodes.items():
+        found = tuple(
+            Link(nodes[s], lags[0], lags, 1 / (3 + i), 0.04 / (1 + i))
+            for i, ((s, t), lags) in enumerate(links.items())
+            if t == code and s in nodes
         )
-        for code, column in nodes.items()
-    ]
-    return reduce_stratum(flights, matrix, results, method, settings or InputSettings())
+        effects = tuple(link.weight / 2 for link in found)
+        shifted = tuple(nodes[s] for s, t in control if t == code and s in nodes)
+        results.append(TargetResult(node, found, effects, shifted, len(found), 2, 0))
+    return reduce_stratum(built, stratum, results)
 
 
 def publish(out, flights, month, links, airlines=True, settings=None, window=1, **run):
@@ -65,8 +62,9 @@ def publish(out, flights, month, links, airlines=True, settings=None, window=1, 
 
 def simulated(month="2024-04", system=SYSTEM):
     """A month's flights, and its true links."""
-    links = {route: (2,) for route, true in routes(system, month, 0).items() if true}
-    return simulate(system, month, 0), links
+    made = world(system, month, 0)
+    usual = routes(world(system, "2024-04", 0))  # so that every month has the same links
+    return made.flights(), {route: (2,) for route, true in usual.items() if true}
 
 
 def renamed(flights, links, names):
@@ -99,4 +97,5 @@ ODD_NAMES = {
 
 def odd_month(out):
     flights, links = renamed(*simulated(), ODD_NAMES)
+    links[ODD_NAMES["SFO"], ODD_NAMES["ATL"]] = (3,)
     return publish(out, flights, "2024-04", links)

@@ -27,9 +27,10 @@ def test_metrics_equal_networkx(nodes, degree, seed):
     expected = {
         "average_degree": graph.size() / nodes,
         "density": nx.density(graph),
+        "reciprocity": np.mean([graph.has_edge(b, a) for a, b in graph.edges]),
         "assortativity": assortativity,
         "clustering": nx.average_clustering(graph),
-        "modularity": nx.community.modularity(graph, groups(ours.community)),
+        "modularity": nx.community.modularity(graph, groups(ours.by_node["community"])),
         "efficiency": nx.global_efficiency(plain),
     }
     assert ours.metrics == pytest.approx(expected, abs=1e-9, nan_ok=True)
@@ -48,12 +49,14 @@ def test_communities_are_as_good_as_networkx_louvain(nodes, links):
 def test_planted_communities_are_found_and_numbered_by_size():
     graph = nx.disjoint_union_all(nx.complete_graph(n, nx.DiGraph) for n in (4, 6, 1, 5))
     graph.add_edges_from([(0, 4), (5, 11)])
-    assert describe(graph).community.tolist() == [2] * 4 + [0] * 6 + [3] + [1] * 5
+    assert describe(graph).by_node["community"].tolist() == [2] * 4 + [0] * 6 + [3] + [1] * 5
 
 
 def test_the_seed_decides_the_communities():
     graph = nx.gnm_random_graph(100, 250, 0, directed=True)
-    first, again, other = (describe(graph, seed).community.tolist() for seed in (1, 1, 2))
+    first, again, other = (
+        describe(graph, seed).by_node["community"].tolist() for seed in (1, 1, 2)
+    )
     assert first == again != other
 
 

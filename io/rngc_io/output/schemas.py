@@ -28,6 +28,25 @@ _DELAY_MINUTES = _column(
     "delay_minutes", NUMBER, "minutes", "Lateness added up over arrivals; an early one counts as 0."
 )
 _MEAN_DELAY = _column("mean_delay", NUMBER, "minutes", "Mean arrival delay; negative is early.")
+_CARRIED_MINUTES = _column(
+    "carried_minutes", NUMBER, "minutes", "The lateness that came with the aircraft."
+)
+_DATE = _column("date", pa.date32(), "local date", "The date of the scheduled arrival.")
+_ROUTE = [
+    _column("source", TEXT, "", "The airport that the flights leave."),
+    _column("target", TEXT, "", "The airport that they are bound for."),
+]
+# The last three add up to `delay_minutes`.
+_ACCOUNT = [
+    _column("flights", COUNT, "flights", "Flights that were scheduled."),
+    _column("arrived", COUNT, "flights", "Those of them whose arrival delay is known."),
+    _column("cancelled", COUNT, "flights", "Those that were cancelled."),
+    _column("diverted", COUNT, "flights", "Those that were diverted."),
+    _DELAY_MINUTES,
+    _CARRIED_MINUTES,
+    _column("ground_minutes", NUMBER, "minutes", "The lateness that arose before the departure."),
+    _column("air_minutes", NUMBER, "minutes", "The lateness that arose after the departure."),
+]
 
 # fmt: off
 EDGES = pa.schema([
@@ -42,7 +61,7 @@ EDGES = pa.schema([
     _column("flights", COUNT, "flights", "Direct flights from source to target."),
     _column("effect", NUMBER, "minutes per minute", "Delay at the target for delay at the source."),
     _column("carried_minutes", NUMBER, "minutes",
-            "Delay that aircraft on the route brought with them; null without tail numbers."),
+            "Lateness that came with the aircraft on the link's direct flights."),
 ])
 
 AIRPORTS = pa.schema([
@@ -66,7 +85,15 @@ AIRPORTS = pa.schema([
     _column("out_strength", NUMBER, "nats", "The weights of the links out, added up."),
     _column("community", COUNT, "", "The airport's group; a label within one month and stratum."),
     _column("reach_minutes", NUMBER, "flight-minutes",
-            "Estimated delay downstream, over all paths, from ten more minutes here."),
+            "Lateness on later legs, had every arrival here been ten minutes later."),
+    _column("city", TEXT, "", "The city that the airport serves; null where unknown."),
+    _column("time_zone", TEXT, "", "The zone of its local times; null where UTC stands in."),
+    _column("born_minutes", NUMBER, "minutes",
+            "Ground minutes of its departures and air minutes of its arrivals."),
+    _column("knock_on_minutes", NUMBER, "minutes", "What those minutes caused on later legs."),
+    _column("betweenness", NUMBER, "", "The share of shortest paths that pass through it."),
+    _column("eigenvector_centrality", NUMBER, "",
+            "How far it is reached from airports that are much reached themselves."),
 ])
 
 METRICS = pa.schema([
@@ -87,6 +114,10 @@ METRICS = pa.schema([
     *_with_baseline("modularity", "Modularity of the communities."),
     *_with_baseline("efficiency", "Mean inverse length of the shortest paths."),
     _column("phantom_rate", NUMBER, "", "The share of phantom routes that became links."),
+    _column("phantom_routes", COUNT, "routes", "The phantom routes that were tested."),
+    _column("tested_routes", COUNT, "routes", "The real routes with enough flights to be tested."),
+    _column("reciprocity", NUMBER, "", "The share of links whose reverse is a link too."),
+    _column("tail_share", NUMBER, "", "The share of turns known from tails and not guessed."),
 ])
 
 DELAYS = pa.schema([
@@ -96,6 +127,30 @@ DELAYS = pa.schema([
     _column("hour", pa.timestamp("us", "UTC"), "UTC", "The start of the scheduled arrival's hour."),
     _MEAN_DELAY,
     _column("flights", COUNT, "flights", "The arrivals behind that mean."),
+    _DELAY_MINUTES,
+])
+
+ROUTES = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    *_ROUTE,
+    *_ACCOUNT,
+    _column("linked", FLAG, "", "Whether the route is a link in `edges`."),
+])
+
+DAYS = pa.schema([_RUN_ID, _STRATUM, _AIRPORT, _DATE, *_ACCOUNT])
+
+ROUTE_DAYS = pa.schema([_RUN_ID, _STRATUM, *_ROUTE, _DATE, *_ACCOUNT])
+
+TURNS = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _AIRPORT,
+    _column("hour", COUNT, "local hour", "The hour of the scheduled departure, from 0 to 23."),
+    _column("turns", COUNT, "turns", "Departures whose inbound flight is known or guessed."),
+    _CARRIED_MINUTES,
+    _column("saved_minutes", NUMBER, "minutes",
+            "Lateness saved over all later legs, had each turn had ten more minutes of slack."),
 ])
 
 RUNS = pa.schema([
@@ -119,7 +174,17 @@ RUNS = pa.schema([
 # fmt: on
 
 # In the order of publishing: `runs` comes last, and vouches for the others.
-SCHEMAS = {"edges": EDGES, "airports": AIRPORTS, "metrics": METRICS, "delays": DELAYS, "runs": RUNS}
+SCHEMAS = {
+    "edges": EDGES,
+    "airports": AIRPORTS,
+    "metrics": METRICS,
+    "delays": DELAYS,
+    "routes": ROUTES,
+    "days": DAYS,
+    "route_days": ROUTE_DAYS,
+    "turns": TURNS,
+    "runs": RUNS,
+}
 RESULT_TABLES = tuple(name for name in SCHEMAS if name != "runs")
 
 

@@ -22,4 +22,5 @@ def demo(
     print(f"Of {routes.right + routes.false} routes, {routes.right} truly carry delay.")
     print(f"  rngc:               precision {search.precision:.2f}, recall {search.recall:.2f}")
     print(f"  naming every route: precision {routes.precision:.2f}, recall {routes.recall:.2f}")
+    print(f"rngc's links hold {score.minutes_held:.0%} of the minutes that aircraft carried.")
     print(f"The tables are in {out}, and the report is {report}")

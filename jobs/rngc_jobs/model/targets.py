@@ -1,77 +1,102 @@
-"""The task that explains one airport's delay."""
+"""The task that explains one airport's delay, in every stratum."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rngc.scores import score
-from rngc.search.candidates import Exposure
 from rngc.search.embedding import Link
 from rngc.search.presets import PRESETS
-from rngc.search.problem import Problem
+from rngc.search.problem import FEWEST_PERIODS, Problem
 from rngc.seeding import generator
-from rngc_configs.method import Method
-from rngc_jobs.model.matrix import AXIS_MINUTES, Stratum
+from rngc_jobs.model.legs import HOURS_PER_DAY
+from rngc_jobs.model.matrix import Stratum
+from rngc_jobs.model.routes import Arrivals, Evidence
+from rngc_jobs.model.search import search
+from rngc_jobs.model.shared import Month, RouteInputs
 
-# The minutes before a flight's departure in which its origin's delay can reach it: the usual time
-# since its aircraft came in, or for departure delay the departure itself. Under an hour each.
-WINDOW_MINUTES = {"arrival": (20, 70), "departure": (-1, 30)}
+LEAST_SHIFT_DAYS = 2  # in the control; yesterday's delay still shows today
 
 
 @dataclass(frozen=True)
 class TargetResult:
-    """What the search and its control found. Airports are columns of the stratum's matrix."""
+    """What the search and its two checks found in one stratum. Airports are as in `Legs`."""
 
     target: int
-    links: tuple[Link, ...]
-    control_sources: tuple[int, ...]
-    skip_reason: str | None
+    links: tuple[Link, ...] = ()
+    effects: tuple[float, ...] = ()  # by link
+    control_sources: tuple[int, ...] = ()
+    tested_routes: int = 0
+    phantom_routes: int = 0
+    phantom_links: int = 0
+    skip_reason: str | None = None
 
 
-def search_target(stratum: Stratum, target: int, method: Method) -> TargetResult:
-    """Search for the sources of one node, and again with every source shifted by whole days."""
-    if np.count_nonzero(stratum.flights[:, target]) < method.min_hours:  # a source only
-        return TargetResult(target, (), (), f"arrivals in fewer than {method.min_hours} hours")
-    exposure = _exposure(stratum, target, method)
-    problem = Problem(
-        stratum.scores, stratum.drivers, target, stratum.nodes, method.max_lag, exposure
-    )
+def search_target(month: Month, target: int) -> dict[str, TargetResult]:
+    """Search for one airport's sources, and again with every source shifted by whole days."""
+    strata = [stratum for stratum in month.strata.values() if target in stratum.nodes]
+    reasons = {stratum.name: _skip_reason(month, stratum, target) for stratum in strata}
+    results = {name: TargetResult(target, skip_reason=reason) for name, reason in reasons.items()}
+    searched = [stratum for stratum in strata if not reasons[stratum.name]]
+    if searched and month.routes:
+        results |= dict(_on_routes(month, month.routes, searched, target))
+    else:
+        results |= {stratum.name: _on_hours(month, stratum, target) for stratum in searched}
+    return results
+
+
+def _skip_reason(month: Month, stratum: Stratum, target: int) -> str | None:
+    if stratum.arrival_hours[np.searchsorted(stratum.nodes, target)] < month.method.min_hours:
+        return f"arrivals in fewer than {month.method.min_hours} hours"  # It is a source only.
+    if (days := month.legs.hours // HOURS_PER_DAY) < FEWEST_PERIODS:
+        return f"too short: {days} days, {FEWEST_PERIODS} needed"
+    return None
+
+
+def _on_routes(
+    month: Month, inputs: RouteInputs, strata: Sequence[Stratum], target: int
+) -> Iterator[tuple[str, TargetResult]]:
+    """The default search."""
+    method, scheduled = month.method, month.legs.into(target)
+    arrivals = Arrivals.of(target, scheduled[scheduled.arrived], inputs.conditions)
+    rng = generator(method.seed, month.name, month.legs.airports[target])
+    days = month.legs.hours // HOURS_PER_DAY
+    shift_hours = HOURS_PER_DAY * int(rng.integers(LEAST_SHIFT_DAYS, days - LEAST_SHIFT_DAYS + 1))
+    elsewhere = inputs.neighbours.phantom_origins(arrivals.legs, direct=scheduled.origin)
+
+    given = arrivals, inputs.inbound, method.max_lag
+    real = Evidence.of(*given)
+    shifted = Evidence.of(*given, shift_hours=shift_hours)
+    phantom = Evidence.of(*given, origin=elsewhere)
+    for stratum in strata:
+        found = search(real, stratum, method.alpha, method.max_lag)
+        control = search(shifted, stratum, method.alpha, method.max_lag)
+        yield (
+            stratum.name,
+            TargetResult(
+                target,
+                tuple(found.links),
+                tuple(map(found.effect, found.links)),
+                tuple(link.source for link in control.links),
+                len(found.tested),
+                *found.phantom_links(phantom.routes(stratum.name)),
+            ),
+        )
+
+
+def _on_hours(month: Month, stratum: Stratum, target: int) -> TargetResult:
+    """The paper's search or one of its baselines, which know hourly means and no routes."""
+    method, nodes = month.method, stratum.nodes.tolist()
+    problem = Problem(*stratum.scores, nodes.index(target), np.arange(len(nodes)), method.max_lag)
     if problem.skip_reason:
-        return TargetResult(target, (), (), problem.skip_reason)
+        return TargetResult(target, skip_reason=problem.skip_reason)
     search = PRESETS[method.preset]
-    rng = generator(method.seed, stratum.month, stratum.name, stratum.airports[target])
+    rng = generator(method.seed, month.name, stratum.name, month.legs.airports[target])
     links = search(problem, method.alpha, rng)
     control = search(problem.control(rng.choice(problem.shifts)), method.alpha, rng)
-    return TargetResult(target, tuple(links), tuple(link.source for link in control), None)
-
-
-def warm_up(method: Method) -> None:
-    """Compile the kernels of the search, or load them from the cache."""
-    series = generator(0).normal(size=(200, 2))
-    series[1:, 1] = series[:-1, 0] ** 2
-    scores, steps = score(series, None), np.arange(200)
-    exposure = Exposure(0 * steps, steps, 0 * steps + 1, np.ones(200))
-    problem = Problem(scores, scores, 1, np.arange(2), 1, exposure)
-    PRESETS[method.preset](problem, method.alpha, generator(0))
-
-
-def _exposure(stratum: Stratum, target: int, method: Method) -> Exposure:
-    """For each flight into the target, the hours at its origin that overlap its window.
-
-    With arrival delay, those hours count by how many aircraft came in during the overlap.
-    """
-    arrivals, into = stratum.arrivals, stratum.arrivals.into(target)
-    origin, departure = arrivals.origin[into].astype(int), arrivals.departure_minute[into]
-    step = arrivals.slot[into] % AXIS_MINUTES // 60
-    nearest, farthest = WINDOW_MINUTES[method.source]
-    start, end = departure - farthest, departure - nearest
-    hour = start // 60
-    cuts = np.array([start, np.minimum(60 * hour + 60, end), end])
-    weight = np.diff(cuts, axis=0) / (farthest - nearest)
-    if method.source == "arrival":
-        inbound = np.diff(arrivals.before(origin, cuts), axis=0)
-        weight = np.where(inbound.any(axis=0), inbound / np.maximum(inbound.sum(axis=0), 1), weight)
-    lag = step - np.array([hour, hour + 1])
-    _, flight = kept = np.nonzero((weight > 0) & (lag >= 1) & (lag <= method.max_lag))
-    share = weight[kept] / stratum.flights[step[flight], target]
-    return Exposure(origin[flight], step[flight], lag[kept], share)
+    return TargetResult(
+        target,
+        tuple(replace(link, source=nodes[link.source]) for link in links),
+        stratum.hourly_effects(problem.target, links),
+        tuple(nodes[link.source] for link in control),
+    )

@@ -24,8 +24,7 @@ from rngc_io.months import days_in
 from rngc_io.output import publish
 from rngc_io.output.schemas import result_schema
 from rngc_jobs.model import month as model
-from rngc_jobs.model import reduce as reduction
-from rngc_jobs.model import targets
+from rngc_jobs.model import warm_up
 from rngc_jobs.pipeline.compiling import load_kernels
 from rngc_jobs.pipeline.ledger import Contents, Survey, stamp
 from rngc_jobs.pipeline.outcome import Headline
@@ -46,8 +45,7 @@ def prepare(method: Method) -> None:
 
 @cache
 def _prepare(method: Method) -> None:
-    steps = {targets.__file__: partial(targets.warm_up, method)}
-    load_kernels(steps | {reduction.__file__: reduction.warm_up})
+    load_kernels({warm_up.__file__: partial(warm_up.warm_up, method)})
     threadpool_limits(1, "blas")  # Dask supplies the parallelism.
 
 

@@ -1,112 +1,118 @@
 """The daily timetable of a made-up hub-and-spoke system, on real airports."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import airportsdata
 import numpy as np
 
 from rngc.seeding import generator
+from rngc_io.airports import Airport
+from rngc_jobs.model.geography import distances_km
 
 # Hubs are taken from the front. A larger system draws the rest from all over the world.
 US_AIRPORTS = (
     "ORD ATL DEN DFW SFO PHL SEA PHX MSP DTW STL MCI IND CLE MKE CMH OMA BNA CLT MCO TPA MIA RDU "
-    "MSY JAX MEM SLC ABQ LAS BOI PDX LAX SAN IAH AUS SAT OKC TUL BOS PIT"
+    "MSY JAX MEM SLC ABQ LAS BOI PDX LAX SAN IAH AUS SAT OKC TUL BOS PIT BUF BWI CHS BHM LIT DSM "
+    "FAR RAP BIL GEG RNO SMF TUS ELP ICT SDF RIC ALB GRR MSN"
 )
-MINIMUM_TURN_MINUTES = 35
-TIGHT_BUFFER_MINUTES, PADDED_BUFFER_MINUTES = 0, 150
-FIRST_MINUTE, LAST_MINUTE = 6 * 60, 20 * 60  # of the hub's day, for setting out on a trip
+SHORTEST_TURN_MINUTES = 25  # Every turn needs this long, and the rest of it is slack.
+MEAN_SLACK_MINUTES = (5, 60)  # the range over the routes with tight turns
+LONG_TURN_MINUTES = (180, 300)  # of the other routes
+LONGEST_BLOCK_MINUTES = 200
+FIRST_MINUTE, LAST_MINUTE = 6 * 60, 24 * 60  # of the hub's day
 
 
 @dataclass(frozen=True)
 class System:
-    """Each airline flies round trips from a hub of its own to the airports nearest to it."""
+    """Two airlines share each hub, and each flies round trips from it to its own choice of the
+    nearer airports. Half of the aircraft spend the night at a spoke."""
 
-    airports: int = 30
+    airports: int = 60
     airlines: int = 6
-    flights_per_route: int = 8  # a day
-    tight_share: float = 0.45  # of the routes; the others follow a long stay on the ground
+    flights_per_route: int = 3  # a day, by each airline
+    tight_share: float = 0.5  # of the routes; the others follow a stay of three hours or more
     storms: int = 0  # a month; each hits a region's airports at once
+    spokes: int = 32  # of each airline, at least
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(NamedTuple):
     """One row for each leg of a day. An aircraft's legs are adjacent and in order."""
 
     codes: np.ndarray
-    positions: np.ndarray  # of the airports, as unit vectors
+    kilometres: np.ndarray  # airports × airports
     airline: np.ndarray
     aircraft: np.ndarray
-    leg: np.ndarray  # 0 for an aircraft's first flight of the day
     origin: np.ndarray
     destination: np.ndarray
     departure_minute: np.ndarray  # after midnight UTC
     block_minutes: np.ndarray
-    buffer_minutes: np.ndarray  # the lateness that the turn before the leg absorbs
 
 
-def nearest(positions: np.ndarray, airport: int) -> np.ndarray:
-    """All airports by distance from one, which comes first."""
-    return np.argsort(-positions @ positions[airport], kind="stable")
+def hub_count(system: System) -> int:
+    return (system.airlines + 1) // 2
 
 
 def build_schedule(system: System, seed: int) -> Schedule:
     rng = generator(seed, "schedule")
-    codes, latitude, longitude = _airports(system.airports, rng)
-    positions = np.column_stack(
-        [
-            np.cos(latitude) * np.cos(longitude),
-            np.cos(latitude) * np.sin(longitude),
-            np.sin(latitude),
-        ]
-    )
-    spokes = _spokes(positions, system.airlines)
-    routes = sorted(
-        {r for hub, ends in enumerate(spokes) for s in ends for r in ((hub, s), (s, hub))}
-    )
-    tight = rng.permutation(len(routes)) < int(system.tight_share * len(routes))
-    buffer = dict(
-        zip(routes, np.where(tight, TIGHT_BUFFER_MINUTES, PADDED_BUFFER_MINUTES), strict=True)
-    )
+    airports = _airports(system.airports, rng)
+    kilometres = distances_km(airports)
+    block = np.minimum(30 + kilometres // 13, LONGEST_BLOCK_MINUTES).astype(int)
+    tight = rng.random(kilometres.shape) < system.tight_share
+    least, most = np.log(MEAN_SLACK_MINUTES)
+    mean_slack = np.exp(rng.uniform(least, most, kilometres.shape))
+
+    def turn_before(route: tuple[int, int]) -> int:
+        if tight[route]:
+            return SHORTEST_TURN_MINUTES + int(rng.exponential(mean_slack[route]))
+        return int(rng.integers(*LONG_TURN_MINUTES))
+
+    def one_aircraft(hub: int, trips: list[int]) -> Iterator[tuple[int, int, int]]:
+        """Its legs with their local minutes, for as many of `trips` as fit into its day."""
+        night = [trips.pop()] if rng.random() < 0.5 else []
+        morning, evening = [(s, hub) for s in night], [(hub, s) for s in night]
+        routes, turns = morning + evening, [turn_before(route) for route in morning + evening]
+        minute = FIRST_MINUTE + 5 * int(rng.integers(36))
+        while trips:
+            trip = [(hub, trips[-1]), (trips[-1], hub)]
+            more_turns, place = [turn_before(route) for route in trip], len(routes) - len(evening)
+            busy = sum(block[route] for route in routes + trip) + sum(turns[1:] + more_turns)
+            if routes and minute + busy > LAST_MINUTE:
+                break
+            routes[place:place], turns[place:place] = trip, more_turns
+            trips.pop()
+        for route, turn in zip(routes, [*turns[1:], 0], strict=True):
+            yield *route, minute
+            minute += block[route] + turn
 
     legs, aircraft = [], 0
-    for hub, ends in enumerate(spokes):
-        midnight = int(-np.degrees(longitude[hub]) * 4)
-        trips = [s for _ in range(system.flights_per_route) for s in rng.permutation(ends)]
+    for airline in range(system.airlines):
+        hub = airline % hub_count(system)
+        midnight = int(-4 * (airports[hub].longitude or 0))
+        spokes = _spokes(system, kilometres, hub, rng)
+        trips = [int(s) for _ in range(system.flights_per_route) for s in rng.permutation(spokes)]
         while trips:
-            minute, leg = FIRST_MINUTE + 5 * int(rng.integers(30)), 0
-            while trips and minute < LAST_MINUTE:
-                spoke = trips.pop()
-                kilometres = 6371 * np.arccos(min(positions[hub] @ positions[spoke], 1))
-                block = min(30 + int(kilometres / 13), 240)
-                for route in ((hub, spoke), (spoke, hub)):
-                    minute += (MINIMUM_TURN_MINUTES + buffer[route]) * (leg > 0)
-                    legs.append(
-                        (hub, aircraft, leg, *route, midnight + minute, block, buffer[route])
-                    )
-                    minute, leg = minute + block, leg + 1
+            for origin, destination, minute in one_aircraft(hub, trips):
+                times = midnight + minute, block[origin, destination]
+                legs.append((airline, aircraft, origin, destination, *times))
             aircraft += 1
-    return Schedule(codes, positions, *np.array(legs).T)
+    return Schedule(np.array([each.code for each in airports]), kilometres, *np.array(legs).T)
 
 
-def _airports(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Codes, and latitudes and longitudes in radians."""
+def _airports(count: int, rng: np.random.Generator) -> list[Airport]:
     known = airportsdata.load("IATA")
     codes = US_AIRPORTS.split()[:count]
-    codes += list(rng.permutation(sorted(set(known) - set(codes)))[: count - len(codes)])
-    latitude, longitude = np.radians([(known[c]["lat"], known[c]["lon"]) for c in codes]).T
-    return np.array(codes), latitude, longitude
+    codes += rng.permutation(sorted(set(known) - set(codes)))[: count - len(codes)].tolist()
+    return [Airport(c, latitude=known[c]["lat"], longitude=known[c]["lon"]) for c in codes]
 
 
-def _spokes(positions: np.ndarray, hubs: int) -> list[list[int]]:
-    """Each hub's destinations: an equal share of the spokes, and a neighbouring hub and spoke."""
-    by_distance = [nearest(positions, hub)[1:].tolist() for hub in range(hubs)]
-    free = set(range(hubs, len(positions)))
-    spokes: list[list[int]] = [[] for _ in range(hubs)]
-    for turn in range(len(free)):
-        spoke = next(a for a in by_distance[turn % hubs] if a in free)
-        free.remove(spoke)
-        spokes[turn % hubs].append(spoke)
-    for ends, others in zip(spokes, by_distance, strict=True):
-        ends += [a for a in others if a >= hubs and a not in ends][:1]
-        ends += [a for a in others if a < hubs][:1]
-    return spokes
+def _spokes(
+    system: System, kilometres: np.ndarray, hub: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The airports whose nearest hub this is, and then others at random, the near ones first."""
+    own = kilometres[: hub_count(system)].argmin(axis=0) == hub
+    order = np.argsort(
+        np.where(own, 0, kilometres[hub] * rng.uniform(1, 2, len(own))), kind="stable"
+    )
+    return order[order != hub][: max(system.spokes, own.sum() - 1)]

@@ -1,156 +1,184 @@
-"""Evidence for the links of real months, taken from the job's published tables alone."""
+"""The accuracy tables of real months."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
-from rngc.estimators.gaussian import basis, t_statistics
-from rngc.scores import score
 from rngc_configs.settings import Settings
-from rngc_io.tables import read_table
-from rngc_jobs.pipeline.run import run
+from rngc_io.errors import InputError
+from rngc_io.flights.discover import discover
+from rngc_io.output.schemas import ALL
+from rngc_jobs.simulate.flying import without_tails
+from rngc_jobs.validate import links, minutes
+from rngc_jobs.validate.months import ROUTE, RealMonth, real_months
 from rngc_jobs.validate.scoring import markdown
 
 if TYPE_CHECKING:
     from distributed import Client
 
-AGAIN_P_VALUE = 0.01
-OWN_LAGS = range(1, 7)
-FEWEST_HOURS = 30
-FEWEST_AIRLINE_LINKS = 5
+FEWEST_AIRLINE_LINKS = 5  # for an airline to have a row, or a part in a correlation
+RANKED_AIRPORTS = 50
 UNKNOWN = "n/a"
 
 
 @dataclass(frozen=True)
-class Month:
-    """Hours × airports."""
+class Examined:
+    """All that the tests found in one month."""
 
-    delay: pd.DataFrame
-    scores: pd.DataFrame  # Gaussian, within the hour of the day
+    counts: pd.DataFrame  # by stratum
+    links: pd.MultiIndex
+    airports: pd.DataFrame  # of the whole system
+    carried: pd.DataFrame | None
+    injected: dict[str, pd.DataFrame]
 
-    @classmethod
-    def of(cls, delays: pd.DataFrame) -> "Month":
-        delay = delays.pivot(index="hour", columns="airport", values="mean_delay")
-        delay = delay.reindex(pd.date_range(delay.index[0].floor("D"), delay.index[-1], freq="h"))
-        return cls.of_matrix(delay)
 
-    @classmethod
-    def of_matrix(cls, delay: pd.DataFrame) -> "Month":
-        gaussian = score(delay.to_numpy(), 24).gaussian.T.astype(float)
-        return cls(delay, pd.DataFrame(gaussian, delay.index, delay.columns))
-
-    def hours(self, airport: str) -> np.ndarray:
-        """Those with arrivals and a past."""
-        known = (
-            np.flatnonzero(self.delay[airport].notna())
-            if airport in self.delay
-            else np.zeros(0, int)
-        )
-        return known[known >= max(OWN_LAGS)]
+def examine(month: RealMonth) -> Examined:
+    """The task of one month."""
+    flights, reported = month.flights(), month.reported_minutes()
+    tables = month.tables(without_tails(flights))
+    counts = links.as_flown(tables, reported).join(
+        [links.timetable_flown_again(month, flights), links.phantom_routes(month, flights)]
+    )
+    return Examined(
+        counts,
+        pd.MultiIndex.from_frame(tables["edges"][ROUTE]),
+        tables["airports"].query("stratum == @ALL").set_index("airport"),
+        None if reported is None else minutes.carried_and_reported(flights, reported),
+        minutes.estimated_and_injected(month, flights),
+    )
 
 
 def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as out:
-        run(inputs, out, settings, client=client)
-        edges, airports, metrics, delays = (
-            read_table(out, table).to_pandas()
-            for table in ("edges", "airports", "metrics", "delays")
-        )
-    edges, airports, delays = (rows[rows["stratum"] == "all"] for rows in (edges, airports, delays))
-    months = {str(month): Month.of(rows) for month, rows in delays.groupby("month")}
-    links, findings = [], []
-    for month, strata in metrics.groupby("month"):
-        whole, found = strata[strata["stratum"] == "all"].iloc[0], edges[edges["month"] == month]
-        later = months.get(str(np.datetime64(month) + 1))
-        evidence = (
-            (again(found, later), _gain(found, months[month], later))
-            if later and len(found)
-            else (UNKNOWN,) * 2
-        )
-        linked = _percent(whole["control_targets"], whole["nodes"])
-        direct = _percent((found["flights"] > 0).sum(), len(found))
-        links.append((month, len(found), whole["control_links"], linked, direct, *evidence))
-        findings.append((month, *_findings(airports[airports["month"] == month], strata)))
-    header = [
-        "month",
-        "links",
-        "control links",
-        "targets linked in the control",
-        "on a direct route",
-    ]
-    header += ["significant again next month", "next month's squared error"]
-    yield markdown("Real months, stratum `all`", header, links)
-    header = ["month", "airport: out-degree", "airline: links", "airline: efficiency"]
-    header += ["airline: efficiency over random"]
-    yield markdown(
-        "Rank correlation with the number of flights, less the control", header, findings
-    )
+    months = real_months(discover(inputs), settings)
+    if not months:
+        raise InputError("The input holds no month with flights on seven days or more.")
+    results = client.gather(client.map(examine, months, pure=False))
+    examined = dict(zip((month.name for month in months), results, strict=True))
+    yield from _link_tables(examined)
+    yield _findings(examined)
+    yield from _minute_tables(examined)
 
 
-def again(edges: pd.DataFrame, later: Month) -> str:
-    """The share of links whose source and lag pass a plain test in the next month: two-sided,
-    with the same sign, given the target's own lags, and blind to flights. A link whose airport
-    has gone counts as failed."""
-    passed = 0
-    for source, target, lag in edges[["source", "target", "lag"]].itertuples(index=False):
-        hours = later.hours(target)
-        if source in later.delay and len(hours) >= FEWEST_HOURS:
-            own = basis(_past(later.scores, hours, [(target, own_lag) for own_lag in OWN_LAGS]))
-            x, y = (
-                _past(later.scores, hours, [(source, lag)]),
-                later.scores[target].to_numpy()[hours],
-            )
-            t, freedom = t_statistics(x, y, own)
-            passed += 2 * stdtr(freedom, -t[0]) < AGAIN_P_VALUE
-    return _percent(passed, len(edges))
+def _link_tables(examined: dict[str, Examined]) -> Iterator[str]:
+    for month, found in examined.items():
+        if later := _following(examined, month):
+            returned = pd.Series(found.links.isin(later.links), found.links).groupby("stratum")
+            found.counts[["followed", "returned"]] = returned.agg(["size", "sum"])
+    counts = pd.concat({month: found.counts for month, found in examined.items()}, names=["month"])
+    counts = counts.select_dtypes("number")
+    is_system = counts.index.get_level_values("stratum") == ALL
+    scopes = {
+        "the whole system": counts[is_system].droplevel("stratum"),
+        "single airlines, added up": counts[~is_system].groupby("month").sum(min_count=1),
+        "single airlines, over all months": counts[~is_system]
+        .groupby("stratum")
+        .sum(min_count=1)
+        .query("links >= @FEWEST_AIRLINE_LINKS")
+        .drop(columns="top_linked", errors="ignore"),
+    }
+    for scope, rows in scopes.items():
+        cells = [{rows.index.name: name} | link_cells(row) for name, row in rows.iterrows()]
+        if cells:
+            yield _table(f"Links of {scope}", cells)
 
 
-def _gain(edges: pd.DataFrame, month: Month, later: Month) -> str:
-    """How the links change the squared error of the next month's hourly delay at their targets,
-    beside each target's own past. Both regressions are fitted, in minutes, on the first month."""
-    usual = month.delay.groupby(month.delay.index.hour).mean().reindex(range(24)).fillna(0)
-    fit, test = (
-        (m.delay.reindex(columns=usual.columns) - usual.to_numpy()[m.delay.index.hour]).fillna(0)
-        for m in (month, later)
-    )
-    errors = np.zeros(2)
-    for target, links in edges.groupby("target"):
-        own = [(target, lag) for lag in OWN_LAGS]
-        before, after = month.hours(target), later.hours(target)
-        for index, terms in enumerate(
-            (own, [*own, *zip(links["source"], links["lag"], strict=True)])
-        ):
-            slopes = np.linalg.lstsq(_past(fit, before, terms).T, fit[target].to_numpy()[before])[0]
-            errors[index] += np.sum(
-                (test[target].to_numpy()[after] - slopes @ _past(test, after, terms)) ** 2
-            )
-    return f"{errors[1] / errors[0] - 1:+.1%}" if errors[0] else UNKNOWN
+def link_cells(row: pd.Series) -> dict[str, str]:
+    def count(name: str) -> float:
+        return row.get(name, np.nan)
+
+    def share(part: str, whole: str) -> float:
+        return count(part) / (count(whole) or np.nan)
+
+    relabelled, real = (share(f"{k}_links", f"{k}_routes") for k in ("relabelled", "real"))
+    return {
+        "links": _shown(count("links"), ",.0f"),
+        "reported minutes": _shown(share("reported_linked", "reported_all")),
+        "top 100": _shown(count("top_linked"), ".0f"),
+        "hubs' sources": _shown(count("hub_sources"), ".0f"),
+        "next month": _shown(share("returned", "followed")),
+        "precision": _shown(share("again_right", "again_links"), ".3f"),
+        "carried minutes": _shown(share("again_linked", "again_all")),
+        "phantoms": _shown(relabelled / (real or np.nan)),
+        "`phantom_rate`": _shown(share("phantom_links", "phantom_routes")),
+        "control": _shown(share("control_targets", "nodes")),
+    }
 
 
-def _findings(airports: pd.DataFrame, strata: pd.DataFrame) -> list[str]:
+def _findings(examined: dict[str, Examined]) -> str:
     """The paper's findings predict the signs −, + and −."""
-    nodes = airports[airports["analysed"]]
-    airlines = strata[(strata["stratum"] != "all") & (strata["links"] >= FEWEST_AIRLINE_LINKS)]
-    pairs = [
-        (nodes, nodes["out_degree"] - nodes["control_out_degree"]),
-        (airlines, airlines["links"] - airlines["control_links"]),
-        (airlines, airlines["efficiency"]),
-        (airlines, airlines["efficiency"] - airlines["efficiency_random"]),
-    ]
-    return [
-        f"{rows['flights'].corr(figure, 'spearman'):+.2f}" if figure.nunique() > 2 else UNKNOWN
-        for rows, figure in pairs
-    ]
+    rows = []
+    for month, found in examined.items():
+        nodes = found.airports.query("analysed")
+        airlines = found.counts.drop(ALL).query("links >= @FEWEST_AIRLINE_LINKS")
+        pairs = {
+            "airport: out-degree": (nodes, nodes["out_degree"] - nodes["control_out_degree"]),
+            "airport: reach for each flight": (nodes, nodes["reach_minutes"] / nodes["flights"]),
+            "airline: links": (airlines, airlines["links"] - airlines["control_links"]),
+            "airline: efficiency": (airlines, airlines["efficiency"]),
+            "airline: efficiency over random": (
+                airlines,
+                airlines["efficiency"] - airlines["efficiency_random"],
+            ),
+        }
+        cells = {
+            name: _shown(_rank_correlation(table["flights"], figure), "+.2f")
+            for name, (table, figure) in pairs.items()
+        }
+        rows.append({"month": month} | cells)
+    return _table("Rank correlation with the number of flights", rows)
 
 
-def _past(table: pd.DataFrame, hours: np.ndarray, terms: Sequence[tuple[str, int]]) -> np.ndarray:
-    return np.array([table[airport].to_numpy()[hours - lag] for airport, lag in terms])
+def _minute_tables(examined: dict[str, Examined]) -> Iterator[str]:
+    rows, carried = [], {}
+    for month, found in examined.items():
+        checks = {name: (frame, "injected") for name, frame in found.injected.items()}
+        if found.carried is not None:
+            carried[month] = found.carried
+            checks = {"carried_minutes": (found.carried.loc[ALL], "reported")} | checks
+        for name, (frame, truth) in checks.items():
+            cells = {"month": month, "column": f"`{name}`", "against": truth}
+            rows.append(cells | _agreement(frame, truth))
+    if rows:
+        yield _table("Minutes, with tails and with guessed aircraft", rows)
+    if carried:
+        by_airline = pd.concat(carried).drop(ALL, level="stratum").groupby("stratum")
+        rows = [{"airline": code} | _agreement(frame, "reported") for code, frame in by_airline]
+        yield _table("Carried minutes against reported ones, by airline", rows)
+    rows = []
+    for month, found in examined.items():
+        if later := _following(examined, month):
+            reach = found.airports.nlargest(RANKED_AIRPORTS, "flights")["reach_minutes"]
+            correlation = _rank_correlation(reach, later.airports["reach_minutes"])
+            rows.append({"month": month, "rank correlation": _shown(correlation, ".3f")})
+    if rows:
+        yield _table(f"`reach_minutes` of the {RANKED_AIRPORTS} busiest airports, a month on", rows)
 
 
-def _percent(part: int, whole: int) -> str:
-    return f"{part / whole:.1%}" if whole else UNKNOWN
+def _agreement(frame: pd.DataFrame, truth: str) -> dict[str, str]:
+    cells, total = {}, frame[truth].sum()
+    for aircraft in minutes.AIRCRAFT:
+        varies = total and frame[aircraft].nunique() > 1
+        cells[f"{aircraft}: ratio"] = _shown(frame[aircraft].sum() / (total or np.nan), ".2f")
+        cells[f"{aircraft}: r"] = f"{frame[aircraft].corr(frame[truth]):.3f}" if varies else UNKNOWN
+    return cells
+
+
+def _following(examined: dict[str, Examined], month: str) -> Examined | None:
+    return examined.get(str(np.datetime64(month) + 1))
+
+
+def _rank_correlation(first: pd.Series, second: pd.Series) -> float:
+    return first.corr(second, "spearman") if min(first.nunique(), second.nunique()) > 2 else np.nan
+
+
+def _shown(value: float, form: str = ".1%") -> str:
+    return UNKNOWN if pd.isna(value) else format(value, form)
+
+
+def _table(title: str, rows: list[dict[str, str]]) -> str:
+    """Without the columns that no row knows."""
+    header = [name for name in rows[0] if any(row[name] != UNKNOWN for row in rows)]
+    return markdown(title, header, [[row[name] for name in header] for row in rows])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -14,7 +15,7 @@ from rngc_io.storage import locate, reaching, write
 from rngc_io.tables import read_table
 from rngc_jobs.pipeline.outcome import Outcome
 from rngc_jobs.pipeline.run import run
-from rngc_jobs.simulate.flights import System, routes, simulate
+from rngc_jobs.simulate.flights import System, routes, world
 from rngc_jobs.validate.scoring import Tally, markdown
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ FIRST_MONTH = np.datetime64("2024-05")
 SCENARIOS = {
     "local weather": System(),
     "and 10 storms a month": System(storms=10),
-    "busier hubs": System(airports=40, airlines=4),
+    "and two flights a day, not three": System(storms=10, flights_per_route=2),
 }
 
 
@@ -32,6 +33,7 @@ SCENARIOS = {
 class Score:
     search: Tally
     route_map: Tally  # of naming every route
+    minutes_held: float  # the share of the carried minutes that lies on the links found
     delay_spread_minutes: float  # the standard deviation of a flight's arrival delay
 
 
@@ -47,20 +49,22 @@ def score_system(
     """Write a month of flight logs for each seed under `out`, run the job on them, and score
     the stratum `all`."""
     months = {str(FIRST_MONTH + index): seed for index, seed in enumerate(seeds)}
-    files, delays = [], []
+    files, delays, carried = [], [], {}
     carries: dict[tuple[str, str, str], bool] = {}
     for month, seed in months.items():
-        flights = simulate(system, month, seed)
-        files.append(_save(flights, f"{out}/flights/simulated-{month}.parquet"))
-        late = flights["actual_arrival"].to_numpy() - flights["scheduled_arrival"].to_numpy()
-        delays.append(late / np.timedelta64(1, "m"))
-        carries |= {(month, *route): true for route, true in routes(system, month, seed).items()}
+        made = world(system, month, seed)
+        files.append(_save(made.flights(), f"{out}/flights/simulated-{month}.parquet"))
+        delays.append(made.delay)
+        carried[month] = made.carried_by_route().groupby(level=[1, 2]).sum()
+        carries |= {(month, *route): true for route, true in routes(made).items()}
     run(files, out, settings, force=True, client=client, bars=bars, on_outcome=on_outcome)
     edges = read_table(out, "edges", months).to_pylist()
     found = {(e["month"], e["source"], e["target"]) for e in edges if e["stratum"] == "all"}
     true = {route for route, carried in carries.items() if carried}
     spread = float(np.nanstd(np.concatenate(delays)))
-    return Score(Tally.of(found, true), Tally.of(carries, true), spread)
+    minutes = pd.concat(carried)
+    held = minutes[minutes.index.isin(found)].sum() / minutes.sum()
+    return Score(Tally.of(found, true), Tally.of(carries, true), held, spread)
 
 
 def simulator_tables(client: "Client", settings: Settings, months: int) -> Iterator[str]:
@@ -69,8 +73,24 @@ def simulator_tables(client: "Client", settings: Settings, months: int) -> Itera
         with tempfile.TemporaryDirectory() as out:
             score = score_system(system, range(100, 100 + months), out, settings, client)
         search, spread = score.search, f"{score.delay_spread_minutes:.0f} min"
-        rows.append((name, spread, search.precision, search.recall, score.route_map.precision))
-    header = ("system", "spread of delay", "precision", "recall", "precision of every route")
+        rows.append(
+            (
+                name,
+                spread,
+                search.precision,
+                search.recall,
+                score.minutes_held,
+                score.route_map.precision,
+            )
+        )
+    header = (
+        "system",
+        "spread of delay",
+        "precision",
+        "recall",
+        "carried minutes",
+        "precision of every route",
+    )
     yield markdown(f"Simulated flights, {months} months each", header, rows)
 
 

@@ -1,13 +1,14 @@
 import duckdb
 import networkx as nx
+import numpy as np
 import pyarrow as pa
 import pytest
 
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_io.output.schemas import RESULT_TABLES, result_schema
-from rngc_jobs.model.matrix import build_stratum
-from rngc_jobs.model.reduce import reduce_stratum, warm_up
+from rngc_jobs.model.month import compute_month
+from rngc_jobs.simulate.flying import without_tails
 from tests.jobs import planted
 
 MONTH = "2024-04"
@@ -16,7 +17,6 @@ MONTH = "2024-04"
 @pytest.fixture(scope="module")
 def month():
     """A simulated month, with one more airport that has too few flights to be a node."""
-    warm_up()
     flights, links = planted.simulated(MONTH)
     code = flights["destination"][0].as_py()
     rare, _ = planted.renamed(flights[:3], {}, {code: "AAA"})
@@ -50,6 +50,57 @@ def test_totals_equal_sql_over_the_flights(month, stratum):
     assert sorted(ours.fetchall()) == sorted(hourly.fetchall())
 
 
+@pytest.mark.parametrize("stratum", ["all", "S2"])
+def test_routes_and_days_equal_sql_over_the_flights(month, stratum):
+    flights, links = month
+    tables = planted.reduce(flights, MONTH, links, stratum)
+    legs = flights.to_pandas()
+    legs = legs[(legs["airline"] == stratum) | (stratum == "all")]
+    zones = legs["destination"].map({c: row["time_zone"] for c, row in by_airport(tables).items()})
+    dates = [
+        due.tz_convert(z).date() for due, z in zip(legs["scheduled_arrival"], zones, strict=True)
+    ]
+    legs = duckdb.from_df(legs.assign(date=dates)).select(
+        "*, origin as source, destination as target, destination as airport,"
+        "epoch(actual_arrival - scheduled_arrival) / 60 as late"
+    )
+    keys = {
+        "routes": "source, target",
+        "days": "airport, date",
+        "route_days": "source, target, date",
+    }
+    for table, key in keys.items():
+        expected = legs.aggregate(
+            f"{key}, count(*), count(late), count_if(status = 'cancelled'), sum(greatest(late, 0))"
+        )
+        rows = duckdb.from_arrow(tables[table])
+        ours = rows.select(f"{key}, flights, arrived, cancelled, delay_minutes")
+        assert sorted(ours.fetchall()) == sorted(expected.fetchall())
+        rest = rows.select("delay_minutes - carried_minutes - ground_minutes - air_minutes")
+        assert np.abs(rest.fetchall()).max() < 1e-6
+    linked = {(r["source"], r["target"]) for r in tables["routes"].to_pylist() if r["linked"]}
+    assert linked == {
+        (e["source"], e["target"]) for e in tables["edges"].to_pylist() if e["flights"]
+    }
+
+
+@pytest.mark.parametrize("tails", [True, False])
+def test_every_minute_is_born_somewhere_or_knocked_on(month, tails):
+    flights = month[0] if tails else without_tails(month[0])
+    whole, *airlines = (planted.reduce(flights, MONTH, {}, name) for name in ("all", "S1", "S2"))
+
+    def total(tables, table, column):
+        return tables[table][column].to_numpy().sum()
+
+    born, knock_on = (total(whole, "airports", f"{part}_minutes") for part in ("born", "knock_on"))
+    assert born + knock_on == pytest.approx(total(whole, "metrics", "delay_minutes"))
+    assert knock_on == pytest.approx(total(whole, "routes", "carried_minutes"))
+    assert knock_on == pytest.approx(total(whole, "turns", "carried_minutes"))
+    assert knock_on == pytest.approx(sum(total(t, "days", "carried_minutes") for t in airlines))
+    assert knock_on > 0.1 * born
+    assert total(whole, "metrics", "tail_share") == tails
+
+
 def test_degrees_and_metrics_describe_the_edges_table(month):
     flights, links = month
     control = [("ORD", "ATL"), ("ORD", "DEN"), ("DFW", "DEN")]
@@ -75,15 +126,21 @@ def test_degrees_and_metrics_describe_the_edges_table(month):
         len(flights),
     )
     assert (metrics["control_links"], metrics["control_targets"]) == (3, 2)
+    assert metrics["reciprocity"] == pytest.approx(np.mean([(t, s) in links for s, t in links]))
+    central = {code: row["betweenness"] for code, row in nodes.items()}
+    assert central == pytest.approx(nx.betweenness_centrality(graph))
+    central = np.array([row["eigenvector_centrality"] for row in nodes.values()])
+    matrix = nx.to_numpy_array(graph, weight=None)
+    assert central @ matrix == pytest.approx(
+        central * np.linalg.eigvals(matrix).real.max(), abs=1e-3
+    )
     assert nodes["ORD"]["control_out_degree"] == 2
 
 
 def test_an_airport_that_is_no_node_has_a_reason_and_no_degree(month):
     rare = by_airport(planted.reduce(month[0], MONTH, month[1]))["AAA"]
     assert (rare["analysed"], rare["skip_reason"]) == (False, "arrivals in fewer than 60 hours")
-    assert [rare[c] for c in ("in_degree", "out_degree", "community", "reach_minutes")] == [
-        None
-    ] * 4
+    assert [rare[c] for c in ("in_degree", "out_degree", "community", "betweenness")] == [None] * 4
 
 
 @pytest.mark.parametrize("rows", [1, 100, None])
@@ -111,7 +168,6 @@ def test_a_stratum_whose_flights_were_all_cancelled_has_no_delay(month):
         "* replace ('cancelled' as status, null::timestamptz as actual_arrival)"
     )
     flights = flights.to_arrow_table().cast(month[0].schema)
-    stratum = build_stratum(flights, MONTH, "all", planted.METHOD)
-    tables = reduce_stratum(flights, stratum, [], planted.METHOD, InputSettings())
+    tables = compute_month(flights, MONTH, ["all"], planted.METHOD, InputSettings())
     assert tables["airports"]["mean_delay"].null_count == len(tables["airports"])
     assert (len(tables["delays"]), tables["metrics"]["lyapunov"][0].as_py()) == (0, None)

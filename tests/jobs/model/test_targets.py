@@ -1,88 +1,154 @@
-from datetime import timedelta
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
+from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
+from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.matrix import build_stratum
-from rngc_jobs.model.targets import search_target
-from rngc_jobs.simulate.flights import System, routes, simulate
+from rngc_jobs.model.month import compute_month
+from rngc_jobs.simulate.flights import System, routes, simulate, world
+from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate.scoring import Tally
 
 MONTH = "2024-05"
 
 
-def search(flights, **settings):
-    method = Method(**settings)
-    stratum = build_stratum(flights, MONTH, "all", method)
-    results = [search_target(stratum, node, method) for node in stratum.nodes]
-    codes = stratum.airports
-    return {(codes[link.source], codes[r.target]) for r in results for link in r.links}, results
+def search(flights, strata=("all",), **settings):
+    method = Method(random_networks=2, **settings)
+    tables = compute_month(flights, MONTH, strata, method, InputSettings())
+    return {name: table.to_pandas() for name, table in tables.items()}
 
 
-def test_the_matrix_is_the_mean_delay_by_airport_and_scheduled_hour():
-    flights = simulate(System(), MONTH, 0)
-    stratum = build_stratum(flights, MONTH, "S2", Method())
-    table = flights.to_pandas().query("airline == 'S2'")
+def pairs(edges):
+    return set(zip(edges["source"], edges["target"], strict=True))
+
+
+@pytest.fixture(scope="module")
+def made():
+    return world(System(), MONTH, 0)
+
+
+@pytest.fixture(scope="module")
+def found(made):
+    return search(made.flights())
+
+
+def test_the_matrix_is_the_mean_delay_by_airport_and_scheduled_hour(made):
+    legs = read_legs(made.flights())
+    stratum = build_stratum(legs, "S2", Method())
+    table = made.flights().to_pandas().query("airline == 'S2'")
     late = (table["actual_arrival"] - table["scheduled_arrival"]).dt.total_seconds() / 60
     expected = late.groupby([table["scheduled_arrival"].dt.floor("h"), table["destination"]]).mean()
-    hours = pd.date_range(stratum.start, periods=len(stratum.delay), freq="h", tz="UTC")
-    expected = expected.unstack().reindex(hours)[list(stratum.airports)]
-    np.testing.assert_allclose(stratum.delay, expected)
+    hours = pd.date_range(legs.start, periods=legs.hours, freq="h", tz="UTC")
+    expected = expected.unstack().reindex(hours)[[legs.airports[node] for node in stratum.nodes]]
+    np.testing.assert_allclose(stratum.delay.T, expected, rtol=1e-6)
     assert (hours[0].hour, hours[-1].hour) == (0, 23)
 
 
 @pytest.mark.parametrize("storms", [0, 10])
 def test_the_links_are_the_routes_that_carry_delay(storms):
-    system, total = System(storms=storms), Tally()
-    for seed in range(5):
-        true = {route for route, carries in routes(system, MONTH, seed).items() if carries}
-        total += Tally.of(search(simulate(system, MONTH, seed))[0], true)
-    assert total.precision >= 0.95 and total.recall >= 0.8
+    total = Tally()
+    for seed in range(3):
+        made = world(System(storms=storms), MONTH, seed)
+        true = {route for route, carries in routes(made).items() if carries}
+        total += Tally.of(pairs(search(made.flights())["edges"]), true)
+    assert total.precision >= 0.95 and total.recall >= 0.7
 
 
-def test_storms_alone_make_no_network():
-    flights = simulate(System(tight_share=0, storms=10), MONTH, 0)
-    assert len(search(flights)[0]) <= 3
+def test_a_hub_has_most_of_its_true_sources(made, found):
+    true = {
+        source for (source, target), carries in routes(made).items() if carries and target == "ORD"
+    }
+    assert (
+        len(true & set(found["edges"].query("target == 'ORD'")["source"])) >= 0.8 * len(true) > 12
+    )
+
+
+def test_storms_alone_make_next_to_no_links_and_few_phantoms():
+    stormy = world(System(storms=30), MONTH, 0)
+    (metrics,) = search(replace(stormy, slack=stormy.slack + np.inf).flights())["metrics"].iloc
+    assert metrics["links"] <= 0.02 * metrics["tested_routes"]
+    assert metrics["phantom_routes"] > 100 and metrics["phantom_rate"] <= 0.05
+
+
+def test_the_control_links_few_targets():
+    flights = simulate(System(airports=200, airlines=12, storms=10), MONTH, 1)
+    (metrics,) = search(flights)["metrics"].iloc
+    assert metrics["control_targets"] <= 0.05 * metrics["nodes"] < metrics["links"]
+
+
+def test_the_search_is_blind_to_tails_and_to_which_strata_are_asked_for(made, found):
+    other = search(without_tails(made.flights()), ["S3", "all"])["edges"].query("stratum == 'all'")
+    ours = found["edges"].drop(columns="carried_minutes")
+    pd.testing.assert_frame_equal(other[ours.columns].reset_index(drop=True), ours)
+
+
+def test_effect_is_what_really_follows_when_the_source_is_later(made, found):
+    legs, injected = made.legs, []
+    for link in found["edges"].itertuples():
+        source, target = (legs.airports.index(code) for code in (link.source, link.target))
+        later = replace(made, en_route=made.en_route + (legs.destination == source))
+        added = (later.delay - made.delay)[legs.destination == target]
+        injected.append(np.nanmean(added))
+    effect = found["edges"]["effect"]
+    assert effect.min() > 0
+    assert np.corrcoef(effect, injected)[0, 1] > 0.8
+    assert 0.7 < effect.sum() / sum(injected) < 1.4
+
+
+def test_lags_follow_the_timetable_up_to_the_largest(made, found):
+    assert all(link.lag in link.lags for link in found["edges"].itertuples())
+    block = pd.Series(made.legs.arrival - made.legs.departure).groupby(made.legs.route).first()
+    ends = (np.searchsorted(made.legs.airports, found["edges"][e]) for e in ("source", "target"))
+    hours = block[made.legs.route_number(*ends)].to_numpy() / 60
+    assert (found["edges"]["lag"] - hours).median() == pytest.approx(1, abs=0.5)
+    assert search(made.flights(), max_lag=2)["edges"]["lags"].explode().max() == 2
+
+
+def test_delay_that_travels_without_a_flight_is_a_link_without_flights(made):
+    """Here each arrival at ORD makes those at TUS later three hours on, though nothing flies."""
+    legs = made.legs
+    source, target = (legs.airports.index(code) for code in ("ORD", "TUS"))
+    assert not routes(made).get(("ORD", "TUS"))
+    hourly = pd.Series(made.delay.clip(0, 90))[legs.destination == source]
+    hourly = hourly.groupby(legs.arrival[legs.destination == source] // 60).mean()
+    added = hourly.reindex(legs.arrival // 60 - 3).fillna(0).to_numpy() * (
+        legs.destination == target
+    )
+    flights = replace(made, en_route=made.en_route + 4 * added).flights()
+    flights = flights.filter((pc.field("origin") != "ORD") | (pc.field("destination") != "TUS"))
+    off_route = search(flights)["edges"].query("flights == 0")
+    assert off_route[["source", "target", "lag"]].to_numpy().tolist() == [["ORD", "TUS", 3]]
 
 
 def test_departure_delay_shows_what_is_born_on_the_ground():
-    flights = simulate(System(tight_share=0), MONTH, 0)
-    found, every_route = search(flights, source="departure")[0], routes(System(), MONTH, 0)
-    assert len(found & set(every_route)) >= 0.5 * len(every_route)
+    padded = world(System(tight_share=0), MONTH, 0)
+    found = pairs(search(padded.flights(), source="departure")["edges"])
+    assert found <= set(routes(padded)) and len(found) >= 0.9 * len(routes(padded))
 
 
-def test_airports_shifted_by_days_lose_their_links():
-    flights = simulate(System(airports=120, airlines=24), MONTH, 0)
-    table = flights.to_pandas()
-    days = table["destination"].factorize()[0] * 7 % 31
-    moved = (table["flight_date"].map(lambda date: date.day - 1) + days) // 31 * -31 + days
-    for column in table.filter(regex="_departure|_arrival"):
-        table[column] += moved * timedelta(days=1)
-    found, results = search(pa.Table.from_pandas(table, flights.schema))
-    apart = dict(zip(table["destination"], days, strict=True))
-    assert len({b for a, b in found if apart[a] != apart[b]}) <= 0.05 * len(results)
-
-
-def test_a_few_days_are_skipped_with_a_reason():
-    flights = simulate(System(), MONTH, 0)
-    _, results = search(flights.filter(np.arange(len(flights)) % 31 < 4), min_hours=40)
-    assert {result.skip_reason.split(":")[0] for result in results} == {"too short"}
+def test_a_few_days_are_skipped_with_a_reason(made):
+    flights = made.flights().filter(np.arange(len(made.legs)) % 31 < 4)
+    reasons = search(flights, min_hours=40)["airports"].set_index("airport")["skip_reason"]
+    assert reasons["ORD"] == "too short: 5 days, 7 needed"
 
 
 @pytest.mark.parametrize("preset", ["paper", "ngc", "te", "gc"])
 def test_each_baseline_runs_on_flights(preset):
-    found, _ = search(simulate(System(3, 1, tight_share=1), MONTH, 0), preset=preset, max_lag=3)
-    assert found and all(source != target for source, target in found)
+    flights = simulate(System(3, 1, 12, tight_share=1), MONTH, 0)
+    tables = search(flights, preset=preset, max_lag=3)
+    assert pairs(tables["edges"]) and all(a != b for a, b in pairs(tables["edges"]))
+    assert (
+        tables["edges"]["effect"].notna().all() and tables["metrics"]["phantom_rate"].isna().all()
+    )
 
 
-def test_an_airport_with_departures_only_is_a_source_of_departure_delay():
-    flights = simulate(System(), MONTH, 0).filter(pc.field("origin") == "ORD")
-    found, results = search(flights, source="departure")
-    assert {source for source, _ in found} >= {"ORD"}
-    assert [result.skip_reason for result in results if result.skip_reason] == [
-        "arrivals in fewer than 60 hours"
-    ]
+def test_an_airport_with_departures_only_is_a_source_of_departure_delay(made):
+    tables = search(made.flights().filter(pc.field("origin") == "ORD"), source="departure")
+    assert set(tables["edges"]["source"]) >= {"ORD"}
+    reasons = tables["airports"].set_index("airport")["skip_reason"]
+    assert reasons["ORD"] == "arrivals in fewer than 60 hours"

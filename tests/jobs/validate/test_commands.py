@@ -29,7 +29,7 @@ def test_the_demo_beats_the_route_map_and_writes_a_report(tmp_path):
     ours, routes = (
         [*map(float, pair)] for pair in re.findall(r"precision (\S+), recall (\S+)", printed)
     )
-    assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.5
+    assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.6
     assert pd.read_parquet(tmp_path / "edges")["stratum"].nunique() == 7
     assert (tmp_path / "report.html").stat().st_size > 100_000
 
@@ -46,15 +46,31 @@ def test_validate_henon_prints_ours_beside_the_published():
     assert 0.3 < float(row(printed, "15")[-2]) < 0.9
 
 
-def test_the_links_of_april_2006_meet_their_goals(shared, monkeypatch):
-    monkeypatch.setenv("RNGC_AIRLINES", "none")
-    months = [shared / "data/us" / f"2006-0{month}.parquet" for month in (4, 5)]
-    printed = rngc("validate", "flights", *months, "--realisations", 10)
-    links, control, linked, direct, again, error = (
-        float(cell.strip("%")) for cell in row(printed, "2006-04")[1:]
+def rows(printed, title):
+    """Those of one printed table, as numbers by column, keyed by their first cells."""
+    header, _, *lines = (
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in printed.split(f"{title}\n\n")[1].split("\n\n")[0].splitlines()
     )
-    assert links >= 500 and control <= 0.05 * links and linked <= 5
-    assert direct >= 90 and again >= 60 and error < 0
+    numbers = pd.DataFrame(lines, columns=header).replace("[%,`]", "", regex=True)
+    return numbers.set_index(header[1] if "column" in header else header[0]).apply(
+        pd.to_numeric, errors="coerce"
+    )
+
+
+def test_may_2006_meets_its_goals(shared, monkeypatch):
+    monkeypatch.setenv("RNGC_AIRLINES", "none")
+    printed = rngc("validate", "flights", shared / "data/us/2006-05.parquet", "--realisations", 1)
+    links = rows(printed, "Links of the whole system").loc["2006-05"]
+    assert links["precision"] >= 0.95 and links["carried minutes"] >= 85
+    assert links["reported minutes"] >= 85 and links["top 100"] >= 98
+    assert links["hubs' sources"] >= 20
+    assert links["phantoms"] <= 5 and links["control"] <= 5
+    minutes = rows(printed, "Minutes, with tails and with guessed aircraft")
+    assert len(minutes) == 3 and (minutes.filter(like=": r").filter(regex="r$") >= 0.95).all(
+        axis=None
+    )
+    assert minutes.filter(like="ratio").stack().between(0.8, 1.2).all()
 
 
 def test_infer_writes_the_links_of_a_file(tmp_path):

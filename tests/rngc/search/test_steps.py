@@ -4,7 +4,6 @@ from scipy import stats
 
 from rngc.scores import score
 from rngc.search import significance
-from rngc.search.candidates import Exposure
 from rngc.search.kernels import BIN_EDGES, binned_variance
 from rngc.search.problem import Problem
 from rngc.search.published import TARGET, la_cmi
@@ -26,16 +25,6 @@ def test_candidates_are_lags_and_the_control_moves_sources_only():
         for lag in (1, 2, 3)
     ]
     np.testing.assert_array_equal(problem.values(series, series), expected)
-
-
-def test_a_route_reads_its_source_only_where_it_is_exposed():
-    columns = [2, 2, 2], [10, 10, 12], [1, 2, 3], [0.75, 0.25, 1 / 16]
-    problem = problem_of(exposure=Exposure(*map(np.array, columns)))
-    series, expected = problem.targets.gaussian, np.zeros(240)
-    expected[10], expected[12] = 0.75 * series[2, 9] + 0.25 * series[2, 8], series[2, 9] / 2
-    route = problem.values(series, series, np.array([3]))[0]
-    np.testing.assert_allclose(route, expected[problem.steps], atol=1e-6)
-    assert problem.shares[3:].sum() == pytest.approx(1)
 
 
 def test_surrogates_of_the_control_keep_two_days_from_both_alignments():

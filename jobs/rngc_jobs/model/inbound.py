@@ -1,0 +1,160 @@
+"""A route's candidate: the delay that each flight's aircraft is expected to bring from the origin.
+
+No tails are used. Any aircraft of the same airline that was due shortly before may be the one, so
+the candidate is a mean over those, weighted by how likely each is.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rngc.jit import summing_kernel
+from rngc_jobs.model import turns
+from rngc_jobs.model.lateness import CEILING_MINUTES, lateness
+from rngc_jobs.model.legs import UNKNOWN, Legs
+from rngc_jobs.model.stations import Board
+
+# Delay within a turn's slack counts for this much, since crews and gates pass a little of it on.
+WITHIN_SLACK = 0.1
+SAME_NUMBER = 30  # A through flight keeps its number, and is so many times likelier to be the one.
+# The chance that a slot's aircraft comes from where it usually does. Rotations repeat on about
+# half of the days at a hub, and a lower figure keeps one odd day from undoing what was learned.
+REPEATS = 0.4
+LEAST_BELIEF = 0.01  # Lets a slot learn again after a change of timetable.
+NONE_OF_THEM = 0.3  # the weight of an aircraft that has been at the airport for longer
+DEPARTURE_WINDOW_MINUTES = 30  # with departures as the source
+
+
+class _Sources(NamedTuple):
+    """The flights whose delay may be passed on, in the order of a Board."""
+
+    minute: np.ndarray
+    delay: np.ndarray
+    lateness: np.ndarray
+    other_end: np.ndarray  # for an arrival, the airport that it comes from
+    number: np.ndarray
+
+
+class _Flights(NamedTuple):
+    """The flights to explain, slot by slot, each with its range of sources."""
+
+    slot: np.ndarray
+    airline: np.ndarray
+    number: np.ndarray
+    departure: np.ndarray
+    delay: np.ndarray
+    first: np.ndarray
+    end: np.ndarray
+
+
+class Candidate(NamedTuple):
+    """By flight."""
+
+    value: np.ndarray  # on the scale of `lateness`
+    exposure: np.ndarray  # the minutes more that it would bring if the origin were a minute later
+    lag: np.ndarray  # hours from the origin's delay to the flight's arrival; 0 without a source
+
+
+@dataclass(frozen=True)
+class Inbound:
+    board: Board
+    sources: _Sources
+    likelihood: np.ndarray  # airlines × minutes before the departure
+    quick_turn: np.ndarray  # by airline; any longer stay is slack
+    airports: int
+
+    @classmethod
+    def of_arrivals(cls, legs: Legs) -> "Inbound":
+        board = Board.of(legs.station(legs.destination), legs.arrival, np.flatnonzero(legs.arrived))
+        quick = turns.quick_turn_minutes(legs, board)
+        sources = _sources(board, legs.arrival, legs.arrival_delay, legs.origin, legs.number)
+        likelihood = turns.likelihood_of_stay(quick)
+        return cls(board, sources, likelihood, quick.astype(np.float32), len(legs.airports))
+
+    @classmethod
+    def of_departures(cls, legs: Legs) -> "Inbound":
+        """The departures just before a flight, its own included, with no slack."""
+        known = np.flatnonzero(~np.isnan(legs.departure_delay))
+        board = Board.of(legs.station(legs.origin), legs.departure, known)
+        columns = legs.departure, legs.departure_delay, legs.destination, legs.number
+        likelihood = np.ones((len(legs.airlines), DEPARTURE_WINDOW_MINUTES + 1), np.float32)
+        quick = np.full(len(legs.airlines), DEPARTURE_WINDOW_MINUTES, np.float32)
+        return cls(board, _sources(board, *columns), likelihood, quick, len(legs.airports))
+
+    def candidate(self, legs: Legs, slot: np.ndarray, max_lag: int) -> Candidate:
+        """For flights that arrived. A slot is an airline's flights on a route at one hour."""
+        station, longest = legs.station(legs.origin), self.likelihood.shape[1] - 1
+        earliest = np.maximum(legs.departure - longest, (legs.arrival // 60 - max_lag) * 60)
+        first, end = (self.board.until(station, when) for when in (earliest - 1, legs.departure))
+        flights = _Flights(
+            slot, legs.airline, legs.number, legs.departure, legs.arrival_delay, first, end
+        )
+        value, exposure, stay = _expect(
+            flights, self.sources, self.likelihood, self.quick_turn, self.airports
+        )
+        lag = legs.arrival // 60 - (legs.departure - stay.round().astype(np.int32)) // 60
+        return Candidate(value, exposure, lag.clip(1, max_lag) * (first < end))
+
+
+def _sources(
+    board: Board, minute: np.ndarray, delay: np.ndarray, other_end: np.ndarray, number: np.ndarray
+) -> _Sources:
+    rows = board.rows
+    return _Sources(minute[rows], delay[rows], lateness(delay[rows]), other_end[rows], number[rows])
+
+
+@summing_kernel
+def _expect(
+    flights: _Flights,
+    sources: _Sources,
+    likelihood: np.ndarray,
+    quick_turn: np.ndarray,
+    airports: int,
+) -> np.ndarray:
+    """Each flight's value, its exposure, and the expected stay of its aircraft.
+
+    A slot learns where its aircraft comes from: after each flight, belief grows in the sources
+    whose delay fits that flight's. Only earlier flights count towards a flight's value, so the
+    value knows nothing of the delay that it is to explain, and the test stays valid.
+    """
+    one, ceiling, within = np.float32(1), np.float32(CEILING_MINUTES), np.float32(WITHIN_SLACK)
+    zero, repeats = np.float32(0), np.float32(REPEATS)
+    out = np.zeros((3, len(flights.slot)), np.float32)
+    belief = np.ones(airports, np.float32)
+    most = max(1, (flights.end - flights.first).max())
+    weights, fits = np.empty(most, np.float32), np.empty(most, np.float32)
+    for i in range(len(flights.slot)):
+        if i and flights.slot[i] != flights.slot[i - 1]:
+            belief[:] = 1
+        near = slice(flights.first[i], flights.end[i])
+        minute, delay, late = sources.minute[near], sources.delay[near], sources.lateness[near]
+        other_end, number = sources.other_end[near], sources.number[near]
+        by_stay, quick = likelihood[flights.airline[i]], quick_turn[flights.airline[i]]
+        departure, own_number, own_delay = flights.departure[i], flights.number[i], flights.delay[i]
+        for j in range(len(minute)):
+            weights[j] = by_stay[np.uint32(departure - minute[j])] * belief[np.uint16(other_end[j])]
+            if number[j] == own_number and own_number != UNKNOWN:
+                weights[j] *= SAME_NUMBER
+        total = value = exposure = stay = fit = zero
+        for j in range(len(minute)):
+            gap = np.float32(departure - minute[j])
+            brought = max(delay[j] - max(gap - quick, zero), zero)  # the threshold
+            # The density of the delay that must then have been born on the flight. It peaks at
+            # four minutes early, and its late tail is the longer one.
+            born = own_delay - brought + np.float32(4)
+            density = one / (one + born * born * np.float32(1 / 400 if born < 0 else 1 / 225))
+            fits[j] = density * density if born < 0 else density
+            total += weights[j]
+            value += weights[j] * (brought * ceiling / (brought + ceiling) + within * late[j])
+            exposure += weights[j] * (np.float32(brought > 0) + within * np.float32(late[j] > 0))
+            stay += weights[j] * gap
+            fit += weights[j] * fits[j]
+        if total > 0:
+            out[0, i], out[1, i] = value / (total + NONE_OF_THEM), exposure / (total + NONE_OF_THEM)
+            out[2, i] = stay / total
+            gain = repeats * total / fit
+            for j in range(len(minute)):
+                end = np.uint16(other_end[j])
+                belief[end] = max(belief[end] * (one - repeats + gain * fits[j]), LEAST_BELIEF)
+    return out

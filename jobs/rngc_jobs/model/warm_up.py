@@ -1,0 +1,29 @@
+"""Compiling the kernels, or loading them from the cache, before a real month needs them."""
+
+import numpy as np
+import pyarrow as pa
+
+from rngc_configs.inputs import InputSettings
+from rngc_configs.method import Method
+from rngc_io.flights.schema import FLIGHTS
+from rngc_io.output.schemas import ALL
+from rngc_jobs.model.month import compute_month
+
+HOURS = 7 * 24  # the least that is searched
+
+
+def warm_up(method: Method) -> None:
+    """Compute a tiny month, in which one aircraft shuttles between two airports."""
+    hour = np.arange(HOURS)
+    leaves = np.datetime64("2024-05-01", "us") + hour.astype("m8[h]")
+    lands, late = leaves + np.timedelta64(30, "m"), (hour**2 % 23).astype("m8[m]")
+    columns = {name: pa.nulls(HOURS) for name in FLIGHTS.names} | {
+        "origin": np.where(hour % 2, "ORD", "MSN"),
+        "destination": np.where(hour % 2, "MSN", "ORD"),
+        "scheduled_departure": leaves,
+        "scheduled_arrival": lands,
+        "actual_arrival": lands + late,
+        "status": ["arrived"] * HOURS,
+    }
+    quick = Method(preset=method.preset, max_lag=1, random_networks=2)
+    compute_month(pa.table(columns).cast(FLIGHTS), "2024-05", [ALL], quick, InputSettings())

@@ -1,0 +1,71 @@
+"""Real months, altered so that some of their links are known to be false."""
+
+import numpy as np
+import pyarrow as pa
+
+from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, Legs, read_legs
+from rngc_jobs.model.rotations import follow_tails
+from rngc_jobs.simulate.flying import World, with_column
+
+Route = tuple[str, str]
+
+# The time that every turn needs when a month is flown again. The model of a turn learns its own.
+TURN_MINUTES = 35
+FAIR_SIZE = 0.0005  # of a month's arrivals, which in the US is about ten a day
+_SPAN = 2**24  # minutes; longer than any month
+
+
+def flown_again(flights: pa.Table, cut_share: float, rng: np.random.Generator) -> World:
+    """The real timetable and rotations, with the delay that was born on other days.
+
+    Each destination takes its delay from a number of days away that is its own, so airports share
+    no weather. On a random `cut_share` of the routes, aircraft bring no delay.
+    """
+    legs = read_legs(flights)
+    inbound, _ = follow_tails(legs)
+    turned = inbound != UNKNOWN
+    slack = (legs.departure - legs.arrival[inbound] - TURN_MINUTES).clip(0).astype(float)
+    late = legs.arrival_delay.astype(float)
+    brought = np.where(turned, np.minimum(late[inbound] - slack, late).clip(0), 0)
+    on_ground = np.where(np.isnan(legs.departure_delay), late, legs.departure_delay) - brought
+    donor = _days_away(legs, rng)
+    _, route = np.unique(legs.route, return_inverse=True)
+    slack[(rng.random(route.max() + 1) < cut_share)[route]] = np.inf
+    en_route = np.where(legs.arrived, (late - brought - on_ground)[donor], np.nan)
+    return World(flights, legs, inbound, slack, np.nan_to_num(on_ground[donor]), en_route)
+
+
+def with_phantom_routes(
+    flights: pa.Table, kilometres: np.ndarray, rng: np.random.Generator
+) -> tuple[pa.Table, set[Route]]:
+    """The same arrivals, with a random half of the routes said to start at another airport: the
+    nearest of a fair size that has no flights to the target. Also those phantom routes."""
+    legs = read_legs(flights)
+    count = len(legs.airports)
+    fair = np.bincount(legs.destination, minlength=count) >= FAIR_SIZE * len(legs)
+    routes, route = np.unique(legs.route, return_inverse=True)
+    targets, origins = np.divmod(routes, count)
+    taken = np.eye(count, dtype=bool)
+    taken[targets, origins] = True
+    phantoms = set()
+    for index in rng.permutation(len(routes))[: len(routes) // 2]:
+        away = np.where(fair & ~taken[targets[index]], kilometres[origins[index]], np.inf)
+        if np.isfinite(away.min()):
+            origins[index] = away.argmin()
+            taken[targets[index], origins[index]] = True
+            phantoms.add((legs.airports[origins[index]], legs.airports[targets[index]]))
+    relabelled = pa.array(legs.airports).take(origins[route][np.argsort(legs.row)])
+    return with_column(flights, "origin", relabelled), phantoms
+
+
+def _days_away(legs: Legs, rng: np.random.Generator) -> np.ndarray:
+    """For each flight, the arrived flight of its route that is nearest to the same time on
+    another day. The month is read as a circle."""
+    days = max(legs.hours * 60 // MINUTES_PER_DAY - 1, 5)  # The last UTC day is only begun.
+    shift = rng.integers(2, days - 1, len(legs.airports))[legs.destination] * MINUTES_PER_DAY
+    wanted = legs.route * _SPAN + (legs.arrival + shift) % (days * MINUTES_PER_DAY)
+    donors = np.flatnonzero(legs.arrived)
+    keys = (legs.route * _SPAN + legs.arrival)[donors]
+    donors, keys = donors[np.argsort(keys)], np.sort(keys)
+    after = np.searchsorted(keys, wanted).clip(1, len(keys) - 1)
+    return donors[after - (wanted - keys[after - 1] <= keys[after] - wanted)]

@@ -1,0 +1,87 @@
+"""Flying a timetable whose causes of delay are known. Simulated and real timetables share this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rngc.jit import kernel
+from rngc_jobs.model.legs import UNKNOWN, Legs, runs
+from rngc_jobs.model.rotations import chain_order
+
+
+@dataclass(frozen=True)
+class World:
+    """Flights with the delay that is born on each, in minutes. Delay travels in one way only:
+    an aircraft that is later than its turn's slack leaves late by the difference."""
+
+    timetable: pa.Table  # in the schema FLIGHTS; its actual times are ignored
+    legs: Legs  # of `timetable`; the arrays below follow its rows
+    inbound: np.ndarray
+    slack: np.ndarray  # infinite for a turn that passes nothing on
+    on_ground: np.ndarray
+    en_route: np.ndarray  # NaN for a flight that does not arrive
+
+    @cached_property
+    def carried(self) -> np.ndarray:
+        """The minutes that each flight's aircraft brings."""
+        return _carry(self.order, self.inbound, self.slack, self.on_ground + self.en_route)
+
+    @cached_property
+    def delay(self) -> np.ndarray:
+        """On arrival."""
+        return self.carried + self.on_ground + self.en_route
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        return chain_order(self.inbound)
+
+    def flights(self) -> pa.Table:
+        """The flight logs."""
+        table, in_table = self.timetable, np.argsort(self.legs.row)
+        held = np.where(self.legs.cancelled, np.nan, self.carried + self.on_ground)
+        for event, minutes in (("departure", held), ("arrival", self.delay)):
+            scheduled = table[f"scheduled_{event}"]
+            actual = scheduled.to_numpy() + minutes[in_table].round().astype("m8[m]")
+            table = with_column(table, f"actual_{event}", pa.array(actual, scheduled.type))
+        return table
+
+    def carried_by_route(self) -> pd.Series:
+        """The lateness that aircraft really brought, by airline, source and target."""
+        return by_route(self.legs, np.nan_to_num(np.minimum(self.carried, self.delay).clip(0)))
+
+
+def by_route(legs: Legs, minutes: np.ndarray) -> pd.Series:
+    """Totals by airline, source and target."""
+    starts = runs(legs.route, legs.airline)[:-1]
+    first, airports = legs[starts], np.array(legs.airports)
+    keys = (
+        np.array(legs.airlines)[first.airline],
+        airports[first.origin],
+        airports[first.destination],
+    )
+    return pd.Series(np.add.reduceat(minutes, starts), pd.MultiIndex.from_arrays(keys))
+
+
+def with_column(flights: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    index = flights.schema.get_field_index(name)
+    return flights.set_column(index, flights.field(index), values.cast(flights.field(index).type))
+
+
+def without_tails(flights: pa.Table) -> pa.Table:
+    return with_column(flights, "tail", pa.nulls(len(flights), pa.string()))
+
+
+@kernel
+def _carry(
+    order: np.ndarray, inbound: np.ndarray, slack: np.ndarray, born: np.ndarray
+) -> np.ndarray:
+    carried = np.zeros(len(born))
+    for flight in order:
+        before = inbound[flight]
+        if before != UNKNOWN:
+            excess = born[before] + carried[before] - slack[flight]
+            carried[flight] = excess if excess > 0 else 0  # It is NaN after a cancellation.
+    return carried

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from rngc.estimators.grouped import fit_groups
+
+
+def naive(variables, cell, cluster):
+    """Least squares with a dummy for each cell, and the sandwich variance."""
+    *conditions, x, y = variables.astype(float)
+    design = np.column_stack([x, *conditions, *(cell == c for c in np.unique(cell))])
+    influence = np.linalg.pinv(design)
+    slope, errors = influence[0] @ y, y - design @ (influence @ y)
+    freedom = len(y) - np.linalg.matrix_rank(design)
+    sums = np.bincount(cluster, influence[0] * errors)
+    plain = slope / np.sqrt(influence[0] @ influence[0] * (errors @ errors) / freedom)
+    clustered = slope / np.sqrt(sums @ sums * len(y) / freedom)
+    p_value = max(stats.t.sf(plain, freedom), stats.t.sf(clustered, len(set(cluster)) - 1))
+    return slope, p_value, 0.5 * np.log1p(plain**2 / freedom), errors
+
+
+def test_each_group_is_its_own_regression():
+    rng = np.random.default_rng(0)
+    variables = rng.normal(size=(5, 900)).astype(np.float32)
+    variables[1] = 2 * variables[0]
+    variables[-1] += 0.1 * variables[-2] + variables[0]
+    starts, cell = np.array([0, 200, 900]), np.arange(900) // 25
+    cluster = rng.integers(30, size=900)
+    fits = fit_groups(variables, starts, cell, cluster)
+    for group, rows in enumerate(map(slice, starts, starts[1:])):
+        slope, p_value, information, errors = naive(variables[:, rows], cell[rows], cluster[rows])
+        assert fits.slope[group] == pytest.approx(slope)
+        assert fits.p_value[group] == pytest.approx(p_value, rel=0.02)
+        assert fits.information[group] == pytest.approx(information)
+        np.testing.assert_allclose(fits.errors[rows], errors, atol=1e-5)
+
+
+def rare_and_large(rng, shape):
+    return rng.exponential(size=shape) * (rng.random(shape) < 0.15)
+
+
+@pytest.mark.parametrize("swings", [0, 1])
+def test_independent_variables_pass_no_more_often_than_their_p_value_says(swings):
+    """The variables are mostly 0, and with `swings` each has good and bad days of its own."""
+    rng, groups, rows = np.random.default_rng(1), 20_000, 60
+    day = np.arange(groups * rows) // 2
+    variables = rare_and_large(rng, (2, len(day))) + swings * rng.normal(size=(2, len(day)))[:, day]
+    starts = np.arange(groups + 1) * rows
+    p_values = fit_groups(variables.astype(np.float32), starts, day // 30, day % 30).p_value
+    assert np.mean(p_values < 0.01) <= 0.0125
+    assert np.mean(p_values < 0.001) <= 0.0016
+
+
+def test_a_constant_candidate_or_too_few_rows_prove_nothing():
+    variables = np.random.default_rng(2).normal(size=(2, 45)).astype(np.float32)
+    variables[0, :40], variables[0, 40:] = 3.3, variables[1, 40:]
+    fits = fit_groups(variables, np.array([0, 40, 45]), np.zeros(45, int), np.arange(45))
+    assert fits.p_value.tolist() == [1, 1] and fits.slope.tolist() == [0, 0]
