@@ -1,7 +1,9 @@
 """Applying deliveries to each other, from the oldest to the newest."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +16,7 @@ from rngc_io.flights.matching import Rows, combined, same_flights
 from rngc_io.flights.schema import CODED
 
 # Where the winning row leaves one of these empty, the other row of the flight fills it.
-FILLED = ("flight_number", "tail", "actual_departure")
+FILLED = ("airline", "flight_number", "tail", "actual_departure")
 COMPARED = (*FILLED, "scheduled_arrival", "actual_arrival", "status")
 
 
@@ -36,13 +38,24 @@ class Combination:
         self.is_empty = {name: table[name].is_null().to_numpy() for name in FILLED}
         self.taken_from = {name: np.arange(len(table), dtype=np.int32) for name in FILLED}
 
+    @cached_property
+    def _rows_of(self) -> list[np.ndarray]:
+        """The rows of each delivery."""
+        counts = np.bincount(self.owner, minlength=len(self.deliveries))
+        return np.split(np.argsort(self.owner, kind="stable"), np.cumsum(counts[:-1]))
+
+    @cached_property
+    def _versions(self) -> dict[str, list[int]]:
+        """The deliveries of each file."""
+        versions = defaultdict(list)
+        for at, delivery in enumerate(self.deliveries):
+            versions[delivery.url].append(at)
+        return versions
+
     def combine(self) -> tuple[pa.Table, np.ndarray]:
         """Each flight once, in order of scheduled departure, and the delivery that it is from."""
         order = self._drop_repeats_within_deliveries()
         if self.part.any():
-            by_owner = np.argsort(self.owner, kind="stable")
-            ends = np.searchsorted(self.owner[by_owner], np.arange(1, len(self.deliveries)))
-            self._rows_of = np.split(by_owner, ends)
             for newer in range(1, len(self.deliveries)):
                 self._apply(newer)
         kept = order[self.stands[order]]
@@ -67,59 +80,57 @@ class Combination:
     def _apply(self, newer: int) -> None:
         """Let one delivery correct the older ones."""
         new = self._standing([newer])
+        if not len(new):
+            return
         old = self.rows.near(new)
         old = old[(self.owner[old] < newer) & self.stands[old]]
-        if not len(old) or not len(old := old[self.part[old] != self.part[new[0]]]):
+        if not len(old := old[self.part[old] != self.part[new[0]]]):
             return
         delivery = self.deliveries[newer]
-        related = np.array(
-            [
-                each.url == delivery.url
-                or (delivery.settings and each.settings != delivery.settings)
-                for each in self.deliveries[:newer]
-            ],
-            bool,
-        )
-        older, repeats = same_flights(self.rows, old, new, related[self.owner[old]])
-        owners = self.owner[older]
-        for url in dict.fromkeys(self.deliveries[owner].url for owner in np.unique(owners)):
-            versions = [at for at in range(newer) if self.deliveries[at].url == url]
-            these = np.isin(owners, versions)
-            self._correct(newer, versions, new, older[these], repeats[these])
-
-    def _correct(
-        self, newer: int, versions: list[int], new: np.ndarray, old: np.ndarray, repeats: np.ndarray
-    ) -> None:
-        """Apply a delivery to the versions of one earlier file, whose rows `old` it `repeats`."""
+        owners, place = np.unique(self.owner[old], return_inverse=True)
+        related = np.array([_are_related(self.deliveries[at], delivery) for at in owners])
+        old, repeats = same_flights(self.rows, old, new, related[place])
         knows_less = self.has_outcome[old] & ~self.has_outcome[repeats]
         retimed = ~knows_less & (self.rows.departure[old] != self.rows.departure[repeats])
         winners, losers = np.where(knows_less, old, repeats), np.where(knows_less, repeats, old)
-        lacking = self._standing(versions)
-        lacking = lacking[~np.isin(lacking, old) & (self.part[lacking] != self.part[new[0]])]
         self._absorb(winners, losers)
         changed = ~knows_less & ~retimed & self._differ(winners, losers)
-        counts = {
-            "changed": changed.sum(),
-            "retimed": retimed.sum(),
-            "kept because it does not know their outcome": knows_less.sum(),
-        }
-        overlap = removals.Overlap(
-            self.deliveries[newer],
-            [self.deliveries[at] for at in versions],
-            new,
-            old,
-            lacking,
-            corrects=(changed | retimed).any(),
-            knows_less=knows_less.mean() > 0.5,
-        )
-        if len(gone := removals.lacking_on_its_dates(self.rows, overlap)):
-            if reason := removals.reason_to_keep(self.rows, overlap, gone):
-                counts[f"missing from it but kept because {reason}"] = len(gone)
-            else:
-                counts["removed"] = len(gone)
-                self._drop(gone, Reason.REMOVED)
-        if any(counts.values()):
-            self._count(newer, Account(differences=[_describe(overlap, counts)]))
+
+        new_per_date, owners = self.rows.per_date(new), self.owner[old]
+        for url in dict.fromkeys(self.deliveries[owner].url for owner in np.unique(owners)):
+            versions = [at for at in self._versions[url] if at < newer]
+            earlier = [self.deliveries[at] for at in versions]
+            these = np.isin(owners, versions)
+            counts = {
+                "changed": changed[these].sum(),
+                "retimed": retimed[these].sum(),
+                "kept because it does not know their outcome": knows_less[these].sum(),
+            }
+            if removals.is_new_version(self.rows.per_date(old[these]), new_per_date).any():
+                others = self._standing(versions)
+                others = others[self.part[others] != self.part[new[0]]]
+                counts |= self._remove_lacking(
+                    removals.Overlap(
+                        delivery,
+                        earlier,
+                        new,
+                        repeated=old[these],
+                        lacking=others[~np.isin(others, old)],
+                        corrects=(changed | retimed)[these].any(),
+                        knows_less=knows_less[these].mean() > 0.5,
+                    )
+                )
+            if any(counts.values()):
+                self._count(newer, Account(differences=[_describe(delivery, earlier[-1], counts)]))
+
+    def _remove_lacking(self, overlap: removals.Overlap) -> dict[str, int]:
+        """Remove the flights that a new version of a file has dropped, and count them."""
+        if not len(gone := removals.lacking_on_its_dates(self.rows, overlap)):
+            return {}
+        if reason := removals.reason_to_keep(self.rows, overlap, gone):
+            return {f"missing from it but kept because {reason}": len(gone)}
+        self._drop(gone, Reason.REMOVED)
+        return {"removed": len(gone)}
 
     def _absorb(self, winners: np.ndarray, losers: np.ndarray) -> None:
         """Drop the `losers`, once they have filled what the winning row of each leaves empty."""
@@ -163,14 +174,18 @@ class Combination:
             self.rows.table[name][row].as_py() or ""
             for name in ("airline", "flight_number", "origin", "destination")
         )
-        departure = self.rows.departure[row].astype("M8[s]").astype("M8[m]")
+        departure = (self.rows.start + self.rows.departure[row]).astype("M8[s]").astype("M8[m]")
         flight = f"{airline} {number}".strip() + f" from {origin} to {destination} at {departure}Z"
         delivery = self.deliveries[self.owner[row]]
         return f"{delivery.name}, {flight}" if delivery.name and not delivery.pooled else flight
 
 
-def _describe(overlap: removals.Overlap, counts: dict[str, int]) -> str:
-    newer, earlier = overlap.newer, overlap.earlier[-1]
+def _are_related(earlier: Delivery, newer: Delivery) -> bool:
+    """Whether they have one name, or the lake took them in under different settings."""
+    return earlier.url == newer.url or newer.settings not in ("", earlier.settings)
+
+
+def _describe(newer: Delivery, earlier: Delivery, counts: dict[str, int]) -> str:
     if not newer.url:
         files = "A later file of the archive differs from an earlier one"
     elif earlier.pooled:

@@ -151,16 +151,16 @@ def _walk(top: str) -> Listing:
             raise error
 
     listing: Listing = {}
-    visited = set()
     for parent, folders, names in os.walk(top, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:  # A link leads back to this folder.
+        here = Path(parent)
+        above = (each for each in here.parents if each.is_relative_to(top))
+        if here.resolve() in map(Path.resolve, above):  # A link leads back up, in a circle.
             folders.clear()
             continue
-        visited.add(real)
         _require_readable(parent)
-        folders[:] = sorted(name for name in folders if name == "_rngc" or not _HIDDEN.match(name))
+        folders[:] = [name for name in folders if name == "_rngc" or not _HIDDEN.match(name)]
         for name in names:
-            path = Path(parent, name)
+            path = here / name
             if not _HIDDEN.match(name):
                 _require_readable(str(path))
                 listing[path.as_posix()] = {}

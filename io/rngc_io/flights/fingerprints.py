@@ -1,6 +1,7 @@
 """Digests of flights. Outputs and lakes store them, so their values must never change."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +22,7 @@ def row_digests(table: pa.Table) -> np.ndarray:
         if column.type == pa.string() or pa.types.is_dictionary(column.type):
             coded = column.dictionary_encode().combine_chunks()
             texts = [*coded.dictionary.to_pylist(), None]
-            digests = np.frombuffer(b"".join(_digest(repr(text), 8) for text in texts), "<u8")
+            digests = np.frombuffer(b"".join(map(_text_digest, texts)), "<u8")
             rows += digests.take(coded.indices.fill_null(-1).to_numpy())
         else:
             rows += as_integers(column).view(np.uint64)
@@ -34,6 +35,11 @@ def as_integers(column: pa.ChunkedArray) -> np.ndarray:
     if column.type == pa.date32():
         column = column.cast(pa.int32())
     return column.cast(pa.int64()).fill_null(NULL).to_numpy()
+
+
+@lru_cache(maxsize=2**16)  # The files of a month share their tails and numbers.
+def _text_digest(text: str | None) -> bytes:
+    return _digest(repr(text), 8)
 
 
 def _digest(text: str, size: int) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -25,9 +26,13 @@ class Rows:
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
-        self.departure = as_integers(table["scheduled_departure"]) // MICROSECONDS
-        self.route = combined(*(_ranks(table[n]) for n in ("airline", "origin", "destination")))
-        self.slot = combined(self.departure - self.departure.min(), self.route)
+        seconds = as_integers(table["scheduled_departure"]) // MICROSECONDS
+        self.start = seconds.min()
+        self.departure = seconds - self.start  # in seconds after the table's first
+        self.airline = _ranks(table["airline"])
+        self.airports = combined(_ranks(table["origin"]), _ranks(table["destination"]))
+        self.route = combined(self.airline, self.airports)
+        self.slot = combined(self.departure, self.route)
         self.number, self.tail = _ranks(table["flight_number"]), _ranks(table["tail"])
         # What tells two flights in one slot apart: the number, or else the tail.
         self.label = np.where(self.number > 0, self.number, self.number.max() + 1 + self.tail)
@@ -40,7 +45,11 @@ class Rows:
 
     @cached_property
     def block_seconds(self) -> np.ndarray:
-        return as_integers(self.table["scheduled_arrival"]) // MICROSECONDS - self.departure
+        return (
+            as_integers(self.table["scheduled_arrival"]) // MICROSECONDS
+            - self.start
+            - self.departure
+        )
 
     @cached_property
     def delay(self) -> np.ndarray:
@@ -50,17 +59,31 @@ class Rows:
         return pc.is_in(self.table["status"], pa.array([status])).to_numpy()
 
     def near(self, rows: np.ndarray) -> np.ndarray:
-        """All rows that share an airline and a route with one of `rows`, within a day of it."""
-        cell, order, ordered = self._by_route_and_date
-        wanted = np.unique(np.unique(cell[rows])[:, None] + [-1, 0, 1])
+        """All rows between the same airports as one of `rows`, on its date or close to it."""
+        cell, order, ordered = self._by_airports_and_date
+        cells = pd.unique(cell[rows])
+        wanted = pd.unique(np.concatenate([cells - 1, cells, cells + 1]))
         first = np.searchsorted(ordered, wanted)
         counts = np.searchsorted(ordered, wanted, "right") - first
-        total = counts.sum()
-        return order[np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(total)]
+        found = order[
+            np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        ]
+        departure, times = self.departure[found], self.departure[rows]
+        is_close = departure >= times.min() - RETIMED_SECONDS
+        is_close &= departure <= times.max() + RETIMED_SECONDS
+        return found[is_close | np.isin(self.date[found], self.date[rows])]
+
+    def per_date(self, rows: np.ndarray) -> np.ndarray:
+        """How many of `rows` fall on each of the table's dates."""
+        return np.bincount(self.date[rows], minlength=self._dates)
 
     @cached_property
-    def _by_route_and_date(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        cell = combined(self.route, self.date)
+    def _dates(self) -> int:
+        return int(self.date.max()) + 1
+
+    @cached_property
+    def _by_airports_and_date(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        cell = combined(self.airports, self.date)
         order = np.argsort(cell)
         return cell, order, cell[order]
 
@@ -70,6 +93,9 @@ def same_flights(rows: Rows, old: np.ndarray, new: np.ndarray, related: np.ndarr
 
     `related` marks the old rows that came from a file of the same name or under other settings.
     """
+    if rows.airline[old].all() and rows.airline[new].all():  # Other airlines cannot match.
+        is_rival = np.isin(rows.airline[old], rows.airline[new])
+        old, related = old[is_rival], related[is_rival]
     pairs = _equal(old, new, lambda at: (rows.slot[at], rows.label[at]))
     if len(pairs[0]) == min(len(old), len(new)):
         return pairs
@@ -97,18 +123,24 @@ def combined(*keys: np.ndarray) -> np.ndarray:
 
 
 def _with_loose_pairs(rows: Rows, old: np.ndarray, new: np.ndarray, pairs: Pairs) -> Pairs:
-    """Add the pairs in which a row lacks its number, and then those of retimed flights."""
+    """Add the pairs in which a row lacks its number or airline, and then retimed flights."""
 
     def left() -> Pairs:
         return old[~np.isin(old, pairs[0])], new[~np.isin(new, pairs[1])]
 
-    # Where either row has no number, the slot decides. The same tail is paired first.
-    if not (rows.number[old].all() and rows.number[new].all()):
-        for key in (lambda at: (rows.slot[at], rows.tail[at]), lambda at: (rows.slot[at],)):
+    for known, key in (
+        (rows.number, lambda at: (rows.slot[at], rows.tail[at])),
+        (rows.number, lambda at: (rows.slot[at],)),
+        (
+            rows.airline,
+            lambda at: (rows.departure[at], rows.airports[at], rows.label[at], rows.tail[at]),
+        ),
+    ):
+        if not (known[old].all() and known[new].all()):
             older, newer = left()
-            pairs = _joined(pairs, _equal(older[rows.number[older] == 0], newer, key))
+            pairs = _joined(pairs, _equal(older[known[older] == 0], newer, key))
             older, newer = left()
-            pairs = _joined(pairs, _equal(older, newer[rows.number[newer] == 0], key))
+            pairs = _joined(pairs, _equal(older, newer[known[newer] == 0], key))
 
     older, newer = left()
     if 2 * len(pairs[0]) < min(len(old), len(new)):

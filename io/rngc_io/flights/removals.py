@@ -36,6 +36,14 @@ class Overlap:
         return self.newer.url == self.earlier[-1].url and not self.earlier[-1].pooled
 
 
+def is_new_version(repeated: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """On which dates an earlier file's flights make up half of a delivery, by their counts.
+
+    The file of a hub repeats most of a small airport's file, but is no new version of it.
+    """
+    return (repeated > 0) & (2 * repeated >= new)
+
+
 def lacking_on_its_dates(rows: Rows, overlap: Overlap) -> np.ndarray:
     """The earlier rows that it lacks on the dates that it covers, which it mostly repeats."""
     expected = overlap.lacking
@@ -43,15 +51,9 @@ def lacking_on_its_dates(rows: Rows, overlap: Overlap) -> np.ndarray:
     elsewhere = np.isin(rows.date[expected[~on_its_routes]], rows.date[overlap.repeated]).sum()
     if overlap.earlier[-1].pooled or elsewhere > ORDINARY * len(overlap.repeated):
         expected = expected[on_its_routes]  # An extract speaks only for the routes that it has.
-    days = rows.date.max() + 1
-    repeated, lacking, new = (
-        np.bincount(rows.date[at], minlength=days)
-        for at in (overlap.repeated, expected, overlap.new)
-    )
+    repeated, lacking, new = map(rows.per_date, (overlap.repeated, expected, overlap.new))
     covered = repeated > lacking
-    # The file of a hub repeats most of a small airport's file, but is no new version of it.
-    if 2 * repeated[covered].sum() < new[covered].sum():
-        covered[:] = False
+    covered &= is_new_version(repeated, new)
     gone = expected[covered[rows.date[expected]]]
     first, last = rows.departure[overlap.new].min(), rows.departure[overlap.new].max()
     earlier = rows.departure[np.concatenate([overlap.repeated, overlap.lacking])]

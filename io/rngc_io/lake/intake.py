@@ -1,6 +1,6 @@
 """Taking files into the lake: which are new, and what each does to its months."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +11,13 @@ import numpy as np
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights.account import Account
-from rngc_io.flights.delivery import Delivery, content_digest, reading_of, settings_digest
+from rngc_io.flights.delivery import (
+    Delivery,
+    content_digest,
+    reading_of,
+    settings_digest,
+    stray_months,
+)
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import fingerprint
 from rngc_io.flights.month import MonthFlights, check, delivered, from_deliveries, merge
@@ -103,17 +109,25 @@ class Intake:
 
     def flush(self) -> list[str]:
         """Write the pending months. A refused one stays pending, since later files may mend it."""
-        refusals = []
+        refusals, strays = [], self._strays()
         for month in sorted(self._pending):
             try:
-                self._report(self._write(month, self._pending[month]))
+                self._report(self._write(month, self._pending[month], month in strays))
                 del self._pending[month]
             except InputError as error:
                 refusals.append(str(error))
         self._pending_rows = 0
         return refusals
 
-    def _write(self, month: str, parts: list[MonthFlights]) -> Ingested:
+    def _strays(self) -> set[str]:
+        deliveries = [(m, each) for m in self._lake.months() for each in self._lake.deliveries(m)]
+        deliveries += [(m, each.deliveries[0]) for m in self._pending for each in self._pending[m]]
+        rows: Counter[str] = Counter()
+        for month, delivery in deliveries:
+            rows[month] += delivery.account.rows_read
+        return stray_months(rows, {tuple(delivery.months) for _, delivery in deliveries})
+
+    def _write(self, month: str, parts: list[MonthFlights], is_stray: bool) -> Ingested:
         known = self._lake.deliveries(month)
         new: list[MonthFlights] = []
         misread: set[int] = set()
@@ -150,7 +164,8 @@ class Intake:
         stored = misreadings.without(stored, np.zeros(len(stored.coded), bool), misread - stuck)
         flights = merge([stored, *new] if stored.deliveries else new)
         _require_no_doubling(month, [known[at] for at in stuck], stored, new, flights)
-        check(month, flights)
+        if not is_stray:  # A few bad rows must not fail every ingest. No run publishes them.
+            check(month, flights)
         self._lake.write(month, flights)
         if not new:
             return Ingested(month, "unchanged")

@@ -124,6 +124,7 @@ LESS = {
     "without a route": [each for at, each in enumerate(ROWS) if at % 12],
     "unreadable rows": [f | {"arrival_delay": "?"} if at == 9 else f for at, f in enumerate(ROWS)],
     "a schedule": changed(corrected(ROWS), arrival_delay=""),
+    "no airlines": changed(ROWS[:20], airline=""),
     "no tails": changed(ROWS, tail=None),
     "no numbers": changed(ROWS, flight_number=None),
     "neither": changed(ROWS, **NO_LABEL),

@@ -1,3 +1,4 @@
+import itertools
 import pickle
 
 import pyarrow as pa
@@ -41,8 +42,10 @@ def test_each_flight_is_kept_once_as_its_last_row_has_it(tmp_path, files):
         [row(OWN, actual_arrival=None, arrival_delay=next(late), **f) for f in file]
         for file in files
     ]
-    if len(files) > 1:  # Between files, a missing number has rules of its own.
-        files = [[f | {"flight_number": f["flight_number"] or "3"} for f in file] for file in files]
+    if len(files) > 1:  # Between files, a missing number or airline has rules of its own.
+        for flight in itertools.chain(*files):
+            flight["flight_number"] = flight["flight_number"] or "3"
+            flight["airline"] = flight["airline"] or "HU"
     months = read_months(*(save(tmp_path / f"{n}.csv", rows) for n, rows in enumerate(files)))
     kept = sorted(flight["late"] for flight in listed(months))
     assert kept == sorted(each["arrival_delay"] for each in naive_merge(files))
@@ -77,3 +80,12 @@ def test_the_fingerprint_ignores_order_and_chunks_and_sees_every_cell(read):
     ]
     tables = [table, table[:1], table[:0], pa.concat_tables([table, table]), *swapped]
     assert len(set(map(fingerprint, tables))) == len(tables)
+
+
+def test_the_fingerprint_is_the_one_that_earlier_releases_stored(read):
+    flights = read.month([US, US | {"TAIL_NUM": "", "CANCELLED": "1", "ORIGIN": "MDW"}])
+    assert (
+        fingerprint(flights.coded)
+        == fingerprint(flights.table)
+        == "fd6304e3c8fb825ea262dbf8c772767e"
+    )

@@ -112,6 +112,14 @@ def test_a_bad_file_or_month_fails_alone(lake, first, tmp_path):
     assert read_months(lake) == read_months(first)
 
 
+def test_a_bad_stray_row_does_not_fail_its_file(lake, tmp_path):
+    file = save(tmp_path / "a.csv", us_rows(200) + us_rows(1, FL_DATE="2023-07-01", DEST="QQQ"))
+    assert states(ingest([file], lake)) == ["added", "added"]
+    assert states(ingest([file], lake)) == ["unchanged", "unchanged"]
+    ingest([july := save(tmp_path / "b.csv", us_rows(9, FL_DATE="2023-07-02"))], lake)
+    assert read_months(lake) == read_months(file, july)
+
+
 def test_bad_input_leaves_no_lake(lake, tmp_path):
     with pytest.raises(InputError):
         ingest([save(tmp_path / "empty.csv", "")], lake)
