@@ -47,9 +47,12 @@ class Account:
         return self.rows_read - self.rows_dropped.get(Reason.NO_SCHEDULE, 0)
 
     @property
+    def rows_replaced(self) -> int:
+        return sum(self.rows_dropped.get(each, 0) for each in (Reason.REPEATED, Reason.REMOVED))
+
+    @property
     def rows_unreadable(self) -> int:
-        replaced = (self.rows_dropped.get(each, 0) for each in (Reason.REPEATED, Reason.REMOVED))
-        return self.rows_scheduled - self.rows_used - sum(replaced)
+        return self.rows_scheduled - self.rows_used - self.rows_replaced
 
     def __add__(self, other: "Account") -> "Account":
         def both(name: str) -> dict[str, int]:

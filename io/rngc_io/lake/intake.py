@@ -110,7 +110,10 @@ class Intake:
     def flush(self) -> list[str]:
         """Write the pending months. A refused one stays pending, since later files may mend it."""
         refusals, strays = [], self._strays()
-        for month in sorted(self._pending):
+        for month in sorted(self._pending, key=lambda month: (month in strays, month)):
+            beside = {each for part in self._pending[month] for each in part.deliveries[0].months}
+            if month in strays and (beside - strays).isdisjoint(self._lake.months()):
+                continue  # Without the refused month of their file, they would pass for a month.
             try:
                 self._report(self._write(month, self._pending[month], month in strays))
                 del self._pending[month]
@@ -124,7 +127,7 @@ class Intake:
         deliveries += [(m, each.deliveries[0]) for m in self._pending for each in self._pending[m]]
         rows: Counter[str] = Counter()
         for month, delivery in deliveries:
-            rows[month] += delivery.account.rows_read
+            rows[month] += delivery.account.rows_read - delivery.account.rows_replaced
         return stray_months(rows, {tuple(delivery.months) for _, delivery in deliveries})
 
     def _write(self, month: str, parts: list[MonthFlights], is_stray: bool) -> Ingested:

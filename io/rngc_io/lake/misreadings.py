@@ -84,7 +84,8 @@ def without(stored: MonthFlights, rows: np.ndarray, forgotten: Collection[int]) 
     """The month as if the marked rows, and the deliveries `forgotten`, had never been read."""
     keep = ~rows & ~np.isin(stored.owners, list(forgotten))
     counts = np.bincount(stored.owners[keep], minlength=len(stored.deliveries)).tolist()
-    deliveries, places = [], np.zeros(len(counts), np.int32)
+    deliveries: list[Delivery] = []
+    places = np.zeros(len(counts), np.int32)
     for at, (delivery, count) in enumerate(zip(stored.deliveries, counts, strict=True)):
         lost = delivery.account.rows_used - count
         if at not in forgotten and (count or not lost):

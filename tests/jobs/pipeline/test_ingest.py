@@ -120,6 +120,13 @@ def test_a_bad_stray_row_does_not_fail_its_file(lake, tmp_path):
     assert read_months(lake) == read_months(file, july)
 
 
+def test_the_stray_rows_of_a_refused_month_stay_out(lake, tmp_path):
+    rows = us_rows(100) + us_rows(100, 101, DEST="QQQ") + us_rows(1, FL_DATE="2023-07-01")
+    with pytest.raises(InputError, match="2023-06 is refused"):
+        ingest([save(tmp_path / "a.csv", rows)], lake)
+    assert not lake.exists()
+
+
 def test_bad_input_leaves_no_lake(lake, tmp_path):
     with pytest.raises(InputError):
         ingest([save(tmp_path / "empty.csv", "")], lake)
