@@ -52,7 +52,8 @@ def _sold_by_others(columns: Columns, times: Instants, usable: np.ndarray) -> np
     """The rows in which other airlines list a flight that one airline flies.
 
     Rows on one route are one flight if they have the same aircraft and scheduled departure. Where
-    tails are missing, all four times must be the same, and not merely those of the schedule.
+    tails are missing, all four times must be the same, and not merely those of the schedule, and
+    the rows must show that the flight is sold under several numbers.
     """
     suspects = _suspects(columns, times, usable)
     if len(suspects) < 2:
@@ -66,7 +67,8 @@ def _sold_by_others(columns: Columns, times: Instants, usable: np.ndarray) -> np
     flown = flights.drop(index=by_tail)
     scheduled, actual = flown[list(TIMES[:2])].to_numpy(), flown[list(TIMES[2:])].to_numpy()
     flown = flown[(actual != NO_INSTANT).all(axis=1) & (actual != scheduled).any(axis=1)]
-    flown = flown[flown.groupby(key)["tail"].transform("nunique") <= 1]
+    distinct = flown.groupby(key)[["tail", "number"]].transform("nunique")
+    flown = flown[(distinct["tail"] <= 1) & (distinct["number"] > 1)]
     return np.concatenate([by_tail, _other_airlines(flown, key)])
 
 

@@ -64,6 +64,7 @@ def test_a_code_share_is_found_in_a_layout_that_should_have_none(read):
     ("both", "second"),
     [
         ({}, {"tail": "B2"}),
+        ({"tail": ""}, {}),
         ({"tail": ""}, {"actual_arrival": "2017-03-04T10:26+08:00"}),
         ({"tail": "", "actual_departure": ""}, {}),
         (
