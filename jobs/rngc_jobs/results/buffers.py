@@ -1,0 +1,17 @@
+"""Where more time for the turn saves the most lateness."""
+
+import pandas as pd
+
+BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minutes`
+# One turn a day is too few: a handful of its bad days would top the list, and not come again.
+FEWEST_TURNS = 50
+
+
+def rank_buffers(turns: pd.DataFrame, fewest_turns: int = FEWEST_TURNS) -> pd.DataFrame:
+    """The rows of `turns` that have enough turns and save anything, the best first. They gain
+    `buffer_minutes`, the cost of lengthening each turn, and `saved_per_minute` of that cost."""
+    rows = turns[(turns["turns"] >= fewest_turns) & (turns["saved_minutes"] > 0)]
+    spent = BUFFER_MINUTES * rows["turns"]
+    rows = rows.assign(buffer_minutes=spent, saved_per_minute=rows["saved_minutes"] / spent)
+    order = ["saved_per_minute", "airport", "hour"]
+    return rows.sort_values(order, ascending=[False, True, True], ignore_index=True)

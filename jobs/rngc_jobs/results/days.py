@@ -1,0 +1,71 @@
+"""Questions to the rows of `days` or `route_days`: the worst days, and totals day by day."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rngc_io.months import shifted
+
+# A flight that never arrives is no minute late, so a storm that closes an airport would look like
+# a good day. European passenger law treats an arrival three hours late as a cancellation.
+CANCELLED_MINUTES = 180
+PARTS = ["carried_minutes", "ground_minutes", "air_minutes"]
+ACCOUNT = ["flights", "arrived", "cancelled", "diverted", "delay_minutes", *PARTS]
+
+
+class Daily(NamedTuple):
+    """Groups × the days with any flight, in order of date."""
+
+    minutes: np.ndarray
+    arrived: np.ndarray
+
+
+def span(month: str, window: int = 1) -> tuple[np.datetime64, np.datetime64]:
+    """The first and last date of the `window` months that end with `month`."""
+    first, following = (np.datetime64(shifted(month, by), "D") for by in (1 - window, 1))
+    return first, following - 1
+
+
+def dates_of(rows: pd.DataFrame) -> np.ndarray:
+    return pd.to_datetime(rows["date"]).to_numpy("M8[D]")
+
+
+def worst_days(rows: pd.DataFrame, month: str, window: int = 1) -> pd.DataFrame:
+    """The rows of one stratum added up by `date`, which becomes text, with the worst day first.
+
+    Days rank by `lost_minutes`: the lateness, and `CANCELLED_MINUTES` for each flight that was
+    cancelled or diverted. The overnight flights that end outside the months make no day.
+    """
+    dates, (first, last) = dates_of(rows), span(month, window)
+    within = (dates >= first) & (dates <= last)
+    days = rows.loc[within, ACCOUNT].groupby(dates[within].astype(str)).sum()
+    missed = days["cancelled"] + days["diverted"]
+    days["lost_minutes"] = days["delay_minutes"] + CANCELLED_MINUTES * missed
+    days = days.rename_axis("date").reset_index()
+    return days.sort_values("lost_minutes", ascending=False, kind="stable", ignore_index=True)
+
+
+def day_numbers(rows: pd.DataFrame, month: str, window: int = 1) -> np.ndarray:
+    """Each row's place among the days with flights. The few flights that end outside the months
+    are no day of their own, and join the nearest one."""
+    return pd.factorize(dates_of(rows).clip(*span(month, window)).astype(np.int64), sort=True)[0]
+
+
+def group_numbers(rows: pd.DataFrame, by: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each row's group, and the groups' values of the columns `by`. With none there is one."""
+    if not by:
+        return np.zeros(len(rows), int), pd.DataFrame(index=[0])
+    groups = rows.groupby(list(by), observed=True)
+    return groups.ngroup().to_numpy(), groups.size().index.to_frame(index=False)
+
+
+def daily(rows: pd.DataFrame, group: np.ndarray, groups: int, day: np.ndarray) -> Daily:
+    days = day.max(initial=-1) + 1
+    cell = group * days + day
+    minutes, arrived = (
+        np.bincount(cell, rows[name].to_numpy(float), groups * days).reshape(groups, days)
+        for name in ("delay_minutes", "arrived")
+    )
+    return Daily(minutes, arrived)

@@ -1,0 +1,55 @@
+"""Minutes per flight, and how far another draw of such days would move that figure.
+
+The flights of a day share its weather, so whole days are resampled and not flights. A storm also
+lasts into the next day, so days stay with their neighbours: this is the block jackknife.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rngc_jobs.results.days import Daily, daily, day_numbers, group_numbers
+
+RUN_DAYS = 3  # Weather has mostly passed by then, and a month still holds ten such runs.
+FEWEST_DAYS = 7  # with arrivals. Fewer hold no two runs and not every day of the week.
+
+
+class Rate(NamedTuple):
+    """By group. NaN stands for a figure that too few days leave unknown."""
+
+    value: np.ndarray
+    margin: np.ndarray  # half the width of its 95% interval
+
+
+def rate(days: Daily) -> Rate:
+    """Lateness for each flight that arrived, with each run of days left out in turn."""
+    count, flown = days.minutes.shape[1], np.count_nonzero(days.arrived, axis=1)
+    apart = (np.arange(count)[:, None] - np.arange(count)) % max(count, 1)
+    kept = (apart >= RUN_DAYS).astype(float)  # The last runs wrap round, so all days weigh alike.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value = days.minutes.sum(axis=1) / days.arrived.sum(axis=1)
+        without = (days.minutes @ kept) / (days.arrived @ kept)
+        spread = ((without - value[:, None]) ** 2).sum(axis=1) / count
+        error = np.sqrt(spread * (count - RUN_DAYS) / RUN_DAYS)
+        margin = error * _student(np.minimum(flown, count / RUN_DAYS) - 1)
+    return Rate(value, np.where(flown >= FEWEST_DAYS, margin, np.nan))
+
+
+def minutes_per_flight(
+    rows: pd.DataFrame, month: str, window: int = 1, by: Sequence[str] = ()
+) -> pd.DataFrame:
+    """From one month's rows of `days` or `route_days`: the columns `by`, `minutes_per_flight`, and
+    the ends `low` and `high` of its 95% interval. Give one stratum's rows, or put it in `by`."""
+    group, keys = group_numbers(rows, by)
+    value, margin = rate(daily(rows, group, len(keys), day_numbers(rows, month, window)))
+    # Lateness is never negative and has a long tail, so the interval is even on a log scale.
+    factor = np.exp(margin / np.where(value > 0, value, 1))
+    return keys.assign(minutes_per_flight=value, low=value / factor, high=value * factor)
+
+
+def _student(freedom: np.ndarray) -> np.ndarray:
+    """The 97.5% point of Student's t, by its series in 1 / freedom (Abramowitz and Stegun 26.7.5).
+    Importing SciPy for it would take longer than the whole answer."""
+    return np.polyval([1.5895, 2.5558, 2.8225, 2.3723, 1.96], 1 / freedom)
