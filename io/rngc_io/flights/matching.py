@@ -148,7 +148,8 @@ def _with_loose_pairs(rows: Rows, old: np.ndarray, new: np.ndarray, pairs: Pairs
         newer = newer[(rows.number[newer] > 0) | (rows.tail[newer] > 0)]
     older, newer = _nearest(rows, older, newer)
     moved = np.abs(rows.departure[older] - rows.departure[newer])
-    is_retimed = moved < rows.block_seconds[older]  # Both would have been in the air at once.
+    # Two flights of one number or aircraft are never in the air at once.
+    is_retimed = moved < np.minimum(rows.block_seconds[older], RETIMED_SECONDS)
     if (doubtful := ~is_retimed & (moved <= RETIMED_SECONDS)).any():
         is_retimed[doubtful] = _flies_once(rows, (older[doubtful], newer[doubtful]), old, new)
     return _joined(pairs, (older[is_retimed], newer[is_retimed]))

@@ -171,7 +171,8 @@ def test_a_flight_retimed_past_midnight_is_the_same_flight(deliveries):
 
 
 def test_two_flights_with_one_number_stay_two(deliveries):
-    morning, evening = ROWS[:12], [moved(ROWS[0], hours=9), *ROWS[12:24]]
+    rows = changed(ROWS, block_time="600")
+    morning, evening = rows[:12], [moved(rows[0], hours=9), *rows[12:24]]
     deliveries(morning, evening).give(morning + evening)
     both = [moved(morning[0], minutes=5), *morning[1:], moved(evening[0], minutes=5), *evening[1:]]
     deliveries(both, names="a").give(both)
