@@ -32,18 +32,22 @@ def dates_of(rows: pd.DataFrame) -> np.ndarray:
     return pd.to_datetime(rows["date"]).to_numpy("M8[D]")
 
 
-def worst_days(rows: pd.DataFrame, month: str, window: int = 1) -> pd.DataFrame:
-    """The rows of one stratum added up by `date`, which becomes text, with the worst day first.
+def worst_days(
+    rows: pd.DataFrame, month: str, window: int = 1, by: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The rows added up by `date`, which becomes text, with the worst day first. Give one
+    stratum's rows, or put it among the columns `by`, which are kept apart.
 
     Days rank by `lost_minutes`: the lateness, and `CANCELLED_MINUTES` for each flight that was
     cancelled or diverted. The overnight flights that end outside the months make no day.
     """
     dates, (first, last) = dates_of(rows), span(month, window)
     within = (dates >= first) & (dates <= last)
-    days = rows.loc[within, ACCOUNT].groupby(dates[within].astype(str)).sum()
+    rows = rows.assign(date=dates)[within]
+    days = rows.groupby([*by, "date"], observed=True)[ACCOUNT].sum().reset_index()
     missed = days["cancelled"] + days["diverted"]
     days["lost_minutes"] = days["delay_minutes"] + CANCELLED_MINUTES * missed
-    days = days.rename_axis("date").reset_index()
+    days["date"] = days["date"].dt.strftime("%Y-%m-%d")
     return days.sort_values("lost_minutes", ascending=False, kind="stable", ignore_index=True)
 
 

@@ -12,16 +12,14 @@ from rngc_jobs.results.published import records
 
 Row = dict[str, Any]
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # A spreadsheet runs the first kind as a formula, and respells the second, such as 1E5 or 007.
-_NOT_PLAIN_TEXT = re.compile(
-    r"\s*[=+\-@]|[\t\r\n]|\s*(?![1-9]\d{0,8}$|0$)[\d.]+([eE][+-]?\d+)?\s*$"
-)
+NOT_PLAIN_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|\s*(?![1-9]\d{0,8}$|0$)[\d.]+([eE][+-]?\d+)?\s*$")
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     def cell(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and _NOT_PLAIN_TEXT.match(value) else value
+        return f"'{value}" if isinstance(value, str) and NOT_PLAIN_TEXT.match(value) else value
 
     content = io.StringIO()
     writer = csv.writer(content, quoting=csv.QUOTE_NONNUMERIC)
@@ -35,7 +33,7 @@ def to_graphml(nodes: pd.DataFrame, links: pd.DataFrame, about: Row) -> bytes:
 
     def attributes(row: Row) -> Row:  # GraphML has no null.
         return {
-            key: _NOT_XML.sub(lambda m: ascii(m[0])[1:-1], value) if type(value) is str else value
+            key: NOT_XML.sub(lambda m: ascii(m[0])[1:-1], value) if type(value) is str else value
             for key, value in row.items()
             if value is not None
         }
