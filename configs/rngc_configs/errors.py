@@ -1,4 +1,4 @@
-"""Apart from the settings, so that catching the error needs no import of pydantic."""
+"""The error of wrong settings."""
 
 
 class SettingsError(ValueError):

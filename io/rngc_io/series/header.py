@@ -62,7 +62,7 @@ def _first_values(rows: Rows) -> int | None:
     words = {
         line: frozenset(place for place, cell in enumerate(row) if _is_word(cell))
         for line, row in rows.items()
-        if np.isfinite(numbers(row, whole=True)).any()
+        if any(np.isfinite(numbers([cell], whole=True)[0]) for cell in row)
     }
     counts = Counter(words.values())
     usual = min(counts, key=lambda places: (-counts[places], len(places)), default=frozenset())
@@ -74,7 +74,8 @@ def _is_label(cell: str) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return bool(np.isinf(numbers([cell])[0])) and not re.search(r"\d[-/.:\s]|[-/.\s]\d|^\d", cell)
+    """Whether a cell is filled with something that is neither a number nor a time."""
+    return not re.search(r"^\d|\d[-/.:\s]|[-/.\s]\d", cell) and bool(np.isinf(numbers([cell])[0]))
 
 
 def _names_above(rows: Rows, start: int) -> int | None:

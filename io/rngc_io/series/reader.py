@@ -27,6 +27,7 @@ from rngc_io.text.parquet import read_parquet
 EmptyRows = Literal["gap", "skip"]
 NONE = "none"  # As the time or as a missing value, it says that the file has none.
 MOST_BYTES, MOST_CELLS = 2**28, 50_000_000  # Either takes a few GB to read, and hours to search.
+LINE_BYTES = 2**20  # This holds 50,000 series at full precision.
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +93,7 @@ def _read_source(member: Member, encoding: str, has_header: bool | None) -> Sour
         names = ["" if name == "__index_level_0__" else name for name in table.names]
         return Source(replace(table, names=names))
     try:
-        text = open_text(member, encoding)
+        text = open_text(member, encoding, LINE_BYTES)
     except LookupError:
         raise InputError(f"--encoding {encoding} is no text encoding.") from None
     wrong_encoding = InputError(f"it is not {encoding} text. Name its encoding with --encoding.")

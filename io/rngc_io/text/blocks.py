@@ -33,8 +33,8 @@ class Text:
         return filter(None, chain([b"\n".join(self.start[line:])], self.rest))
 
 
-def open_text(member: Member, encoding: str) -> Text:
-    blocks = _blocks(member.chunks(BLOCK_BYTES), encoding)
+def open_text(member: Member, encoding: str, line_bytes: int = limits.LINE_BYTES) -> Text:
+    blocks = _blocks(member.chunks(BLOCK_BYTES), encoding, line_bytes)
     # Two blocks are needed, since a stray quote in a title line ends the first one early.
     start = b"".join(islice(blocks, 2)).removeprefix(codecs.BOM_UTF8).split(b"\n", FIRST_LINES)
     first_lines = [line.decode() for line in start[:FIRST_LINES]]
@@ -43,19 +43,19 @@ def open_text(member: Member, encoding: str) -> Text:
     return Text(first_lines, start, blocks)
 
 
-def _blocks(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+def _blocks(chunks: Iterator[bytes], encoding: str, line_bytes: int) -> Iterator[bytes]:
     if codecs.lookup(encoding).name != "utf-8":
         chunks = map(str.encode, codecs.iterdecode(chunks, encoding, "backslashreplace"))
     rest = b""
     for chunk in chunks:
-        if end := _end_of_rows(chunk, rest.count(QUOTE)):
-            yield _tidy(b"".join([rest, memoryview(chunk)[:end]]))
+        if end := _end_of_rows(chunk, rest.count(QUOTE), line_bytes):
+            yield _tidy(b"".join([rest, memoryview(chunk)[:end]]), line_bytes)
             rest = b""
         rest += chunk[end:]
-        if len(rest) > 2 * limits.LINE_BYTES:
-            _tidy(rest)  # This refuses an endless line before it fills the memory.
+        if len(rest) > 2 * line_bytes:
+            _tidy(rest, line_bytes)  # This refuses an endless line before it fills the memory.
     if rest:
-        yield _tidy(rest)
+        yield _tidy(rest, line_bytes)
 
 
 def count(data: bytes, byte: int) -> int:
@@ -64,17 +64,17 @@ def count(data: bytes, byte: int) -> int:
     return sum(int(np.count_nonzero(piece == byte)) for piece in pieces)
 
 
-def _end_of_rows(data: bytes, quotes_before: int) -> int:
+def _end_of_rows(data: bytes, quotes_before: int, line_bytes: int) -> int:
     """The end of the last line that ends outside quotes or, if a quote is stray, of the last."""
     end = last = data.rfind(NEWLINE) + 1 or data.rfind(RETURN, 0, -1) + 1
     quotes = quotes_before + count(data, QUOTE) - data.count(QUOTE, end)
-    while quotes % 2 and end and last - end < limits.LINE_BYTES:
+    while quotes % 2 and end and last - end < line_bytes:
         start = data.rfind(data[last - 1], 0, end - 1) + 1
         quotes, end = quotes - data.count(QUOTE, start, end), start
     return last if quotes % 2 and end else end
 
 
-def _tidy(block: bytes) -> bytes:
+def _tidy(block: bytes, line_bytes: int) -> bytes:
     """The block as valid UTF-8 with no lone CR. A line past the limit is refused."""
     if not block.isascii():
         block = block.decode(errors="backslashreplace").encode()
@@ -83,10 +83,9 @@ def _tidy(block: bytes) -> bytes:
         if (codes.take(np.flatnonzero(codes == RETURN) + 1, mode="clip") != NEWLINE).any():
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     start = 0
-    while len(block) - start > limits.LINE_BYTES:
-        if not (start := block.rfind(NEWLINE, start, start + limits.LINE_BYTES + 1) + 1):
+    while len(block) - start > line_bytes:
+        if not (start := block.rfind(NEWLINE, start, start + line_bytes + 1) + 1):
             raise InputError(
-                f"it has a line longer than the limit of {limits.LINE_BYTES:,} bytes. "
-                "Is it a CSV file?"
+                f"it has a line longer than the limit of {line_bytes:,} bytes. Is it a CSV file?"
             )
     return block

@@ -113,7 +113,7 @@ def _has_content(line: str) -> bool:
 
 
 def _width(record: str, header: Header) -> int:
-    return len(fields(" ".join(record[: limits.LINE_BYTES].splitlines()), header.separator))
+    return len(fields(" ".join(record.splitlines()), header.separator))
 
 
 def _show(line: int, record: str, header: Header) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rngc_io.errors import InputError
 from rngc_io.text import limits
 
 SEPARATORS = ",;\t|"
@@ -43,7 +44,10 @@ def fit_to_rows(header: Header, lines: Sequence[str]) -> Header:
 
 
 def fields(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True))
+    try:
+        return next(csv.reader([line.lstrip("\ufeff")], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"it has a line that is no CSV: {error}.") from None
 
 
 def count_filled(row: Sequence[str]) -> int:

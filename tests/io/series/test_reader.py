@@ -153,6 +153,11 @@ def test_numbers_for_names_may_stand_beside_a_word(tmp_path):
     assert list(read(tmp_path, "401,402,time\n1,2,2024-01-01\n3,4,2024-01-02\n")) == ["401", "402"]
 
 
+def test_a_line_may_be_longer_than_a_flights(tmp_path):
+    row = ",".join(["0." + "5" * 400] * 200) + "\n"
+    assert read(tmp_path, row * 3).shape == (3, 200)
+
+
 def test_a_word_may_mark_a_gap(tmp_path):
     np.testing.assert_array_equal(read(tmp_path, CLEAN.replace(",,", ",?,"), missing=["?"]), VALUES)
 
