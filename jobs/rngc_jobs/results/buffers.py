@@ -3,8 +3,9 @@
 import pandas as pd
 
 BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minutes`
-# One turn a day is too few: a handful of its bad days would top the list, and not come again.
-FEWEST_TURNS = 50
+# A turn on each working day. With fewer, a few late aircraft top the list and do not come again;
+# asking for more leaves out daily flights that do pay in the following month.
+FEWEST_TURNS = 20
 
 
 def rank_buffers(turns: pd.DataFrame, fewest_turns: int = FEWEST_TURNS) -> pd.DataFrame:
