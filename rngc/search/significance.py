@@ -26,7 +26,7 @@ class Candidates(Protocol):
         """The lags that a candidate reads, the strongest first."""
 
 
-def required_alpha(raw: np.ndarray | float, shares: np.ndarray, links: int) -> np.ndarray:
+def required_alpha(raw: np.ndarray | float, shares: np.ndarray, links: float) -> np.ndarray:
     """The α at which each candidate, with p-value `raw`, would pass as the next of `links`."""
     return raw / np.minimum(shares * (links + 1), LARGEST_SHARE)
 

@@ -21,7 +21,8 @@ SAME_NUMBER = 30  # A through flight keeps its number, and is so many times like
 # The chance that a slot's aircraft comes from where it usually does. Rotations repeat on about
 # half of the days at a hub, and a lower figure keeps one odd day from undoing what was learned.
 REPEATS = 0.4
-LEAST_BELIEF = 0.01  # Lets a slot learn again after a change of timetable.
+LEAST_BELIEF, MOST_BELIEF = 0.01, 1000.0  # These let a slot learn anew when the timetable changes.
+NEGLIGIBLE = 1e-6  # a total weight that is too small to divide by
 NONE_OF_THEM = 0.3  # the weight of an aircraft that has been at the airport for longer
 DEPARTURE_WINDOW_MINUTES = 30  # with departures as the source
 
@@ -150,11 +151,12 @@ def _expect(
             exposure += weights[j] * (np.float32(brought > 0) + within * np.float32(late[j] > 0))
             stay += weights[j] * gap
             fit += weights[j] * fits[j]
-        if total > 0:
+        if total > NEGLIGIBLE:
             out[0, i], out[1, i] = value / (total + NONE_OF_THEM), exposure / (total + NONE_OF_THEM)
             out[2, i] = stay / total
             gain = repeats * total / fit
             for j in range(len(minute)):
                 end = np.uint16(other_end[j])
-                belief[end] = max(belief[end] * (one - repeats + gain * fits[j]), LEAST_BELIEF)
+                updated = belief[end] * (one - repeats + gain * fits[j])
+                belief[end] = min(max(updated, LEAST_BELIEF), MOST_BELIEF)
     return out

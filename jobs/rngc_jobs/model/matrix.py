@@ -31,8 +31,9 @@ class Stratum:
         return _beyond_usual(lateness(self.source_delay))
 
     @cached_property
-    def squared_lateness(self) -> np.ndarray:
-        return self.source_lateness**2
+    def source_spread(self) -> np.ndarray:
+        """The root mean square of each row of `source_lateness`."""
+        return np.sqrt((self.source_lateness**2).mean(axis=1))
 
     @cached_property
     def scores(self) -> tuple[Scores, Scores]:

@@ -23,7 +23,7 @@ class Neighbours:
     @classmethod
     def of(cls, legs: Legs, kilometres: np.ndarray) -> "Neighbours":
         shape = len(legs.airlines), len(legs.airports)
-        arrivals = np.bincount(legs.station(legs.destination), minlength=shape[0] * shape[1])
+        arrivals = np.bincount(legs.station(legs.destination), legs.arrived, shape[0] * shape[1])
         return cls(kilometres, arrivals.reshape(shape) >= FEWEST_DAILY_ARRIVALS * legs.hours / 24)
 
     def phantom_origins(self, legs: Legs, direct: np.ndarray) -> np.ndarray:

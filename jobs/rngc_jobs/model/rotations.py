@@ -16,7 +16,10 @@ PLACEHOLDER_SHARE = 0.25
 # A departure is given no aircraft if the likeliest one has less than this likelihood.
 LEAST_LIKELIHOOD = 1e-4
 # The spread of the time by which a flight leaves before and after its aircraft is ready.
-EARLY_MINUTES, LATE_MINUTES = 10, 15
+EARLY_MINUTES, LATE_MINUTES = 10, 30
+# First in, first out: an aircraft is e times as likely for each so many minutes that it has stood,
+# up to twice as many. Else flights on time would take the late aircraft that others wait for.
+STANDING_MINUTES = 50
 
 
 class Rotations(NamedTuple):
@@ -118,8 +121,9 @@ def _match(
 ) -> None:
     """Each departure in turn takes the likeliest aircraft that is on the ground and not yet taken,
     from among the arrivals `first` to `end`. It is judged by its scheduled stay, its flight
-    number, and how soon after it was ready the flight left."""
+    number, how long it has stood, and how soon after it was ready the flight left."""
     taken = np.zeros(len(arrivals.row), np.bool_)
+    by_standing = np.exp(np.arange(2 * STANDING_MINUTES + 1) / STANDING_MINUTES)
     for i in range(len(departures.row)):
         due, left, airline = departures.scheduled[i], departures.actual[i], departures.airline[i]
         best, highest = UNKNOWN, LEAST_LIKELIHOOD
@@ -129,6 +133,8 @@ def _match(
             wait = left - max(due, arrivals.actual[j] + quick_turn[airline])
             fit = 1 / (1 + (wait / (EARLY_MINUTES if wait < 0 else LATE_MINUTES)) ** 2)
             chance = likelihood[airline, due - arrivals.scheduled[j]] * fit
+            chance *= fit if wait < 0 else 1  # Few turns are much quicker than a quick one.
+            chance *= by_standing[min(int(left - arrivals.actual[j]), 2 * STANDING_MINUTES)]
             if arrivals.number[j] == departures.number[i] and departures.number[i] != UNKNOWN:
                 chance *= SAME_NUMBER
             if chance > highest:

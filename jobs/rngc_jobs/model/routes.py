@@ -47,7 +47,7 @@ class Routes:
     source: np.ndarray
     fits: Fits
 
-    @property
+    @cached_property
     def flights(self) -> np.ndarray:
         return self.ends - self.starts
 

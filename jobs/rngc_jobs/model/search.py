@@ -16,6 +16,9 @@ from rngc_jobs.model.routes import Evidence, Routes
 
 FEWEST_ROUTE_FLIGHTS = 20  # The fit has seven terms, and needs rows to spare.
 ROUTE_SHARE = 0.99  # of α; aircraft fly on routes, so little else can carry delay
+# A target's first link must pass at this share of its α. That loses next to no true links, and keeps
+# a month's control below α although its targets share their storms.
+FIRST_LINK_SHARE = 0.5
 NOTABLE_SHARE = 0.1  # A lag that holds this share of a route's flights is one of its lags.
 # A source without a route needs a t of about 6 to pass. Those with less than this in a quick
 # screening are not fitted at all, and of the others only the best few.
@@ -54,11 +57,11 @@ class RouteSearch:
 
     def winner(self, embedding: Embedding) -> int | None:
         """Routes have no flights in common, so none changes another's test."""
-        taken = set(embedding)
+        taken, links = set(embedding), len(embedding) or FIRST_LINK_SHARE - 1
         for candidate in (*self._queue, *range(len(self.tested), len(self.sources))):
             if candidate not in taken:
                 p_value = self.p_value(candidate, embedding)
-                if required_alpha(p_value, self.shares[candidate], len(embedding)) <= self.alpha:
+                if required_alpha(p_value, self.shares[candidate], links) <= self.alpha:
                     return candidate
         return None
 
@@ -139,12 +142,17 @@ class RouteSearch:
         """Of `nodes` and their lags, those that go with what the routes leave unexplained."""
         legs, rows = self.evidence.arrivals.legs, self.routes.rows
         hourly = np.bincount(legs.arrival[rows] // 60, self.routes.fits.errors[rows], legs.hours)
-        later = np.arange(legs.hours)[:, None] + np.arange(1, max_lag + 1)
-        errors = hourly.astype(np.float32).take(later + self.evidence.shift_hours, mode="wrap")
+        hourly = np.roll(hourly.astype(np.float32), -self.evidence.shift_hours - 1)
+        errors = np.array([np.concatenate([hourly[lag:], hourly[:lag]]) for lag in range(max_lag)])
         late = self.stratum.source_lateness
-        z = ((late @ errors) / np.sqrt(self.stratum.squared_lateness @ errors**2 + 1e-9))[nodes]
-        node, lag = np.nonzero(z > SCREENING_Z)
-        best = np.argsort(-z[node, lag], kind="stable")[:MOST_SCREENED]
+        sums = (errors @ late.T)[:, nodes]
+        even = self.stratum.source_spread[nodes] * np.sqrt(hourly @ hourly)
+        lag, node = np.nonzero(sums > SCREENING_Z * even)
+        # Sources and targets have rough hours together by chance, which the first z cannot see.
+        z = sums[lag, node] / np.linalg.norm(late[nodes[node]] * errors[lag], axis=1)
+        best = np.argsort(-z, kind="stable")[
+            : min(np.count_nonzero(z > SCREENING_Z), MOST_SCREENED)
+        ]
         return nodes[node[best]], lag[best] + 1
 
 
