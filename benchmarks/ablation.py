@@ -41,8 +41,9 @@ def changed(**constants: float) -> Iterator[None]:
             for module in (inbound, lateness):
                 if hasattr(module, name):
                     stack.enter_context(patch.object(module, name, value))
-        uncached = numba.njit(inbound._expect.py_func, fastmath=True)
-        stack.enter_context(patch.object(inbound, "_expect", uncached))
+        for name in ("_by_timetable", "_demand", "_expect"):
+            uncached = numba.njit(getattr(inbound, name).py_func, fastmath=True)
+            stack.enter_context(patch.object(inbound, name, uncached))
         yield
 
 

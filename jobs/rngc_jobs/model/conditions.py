@@ -16,7 +16,8 @@ class Conditions:
     """Lateness beyond what is usual at each airport and hour of the day, in spans of two hours."""
 
     usual: np.ndarray  # airports × hours of the day
-    airports: Hourly
+    airports: Hourly  # of the arrivals at each
+    traffic: Hourly  # of the flights from or to each airport
     airlines: Hourly
     stations: Hourly  # of each airline's flights from or to each airport that it serves
     station_row: np.ndarray  # by the station's number
@@ -47,6 +48,7 @@ class Conditions:
         return cls(
             usual,
             airports,
+            airports + by(legs.origin[arrived], len(legs.airports)).two_hours(),
             by(legs.airline[arrived], len(legs.airlines)).two_hours(),
             (leaving + coming).two_hours(),
             station_row,
@@ -62,24 +64,25 @@ class Conditions:
 
         def own(group: np.ndarray) -> Hourly:
             hourly = Hourly.of(late, group, legs.arrival, (group.max() + 1, legs.hours))
-            cell = group * legs.hours + hour
-            return hourly.take(cell) + hourly.take(np.where(hour > 0, cell, cell + legs.hours) - 1)
+            return hourly.at(group, hour) + hourly.at(group, (hour - 1) % legs.hours)
 
         airline = (np.cumsum(np.bincount(legs.airline) > 0) - 1)[legs.airline]
-        shared = [
-            here.mean()[hour - 2],
-            (here[hour] - own(run_numbers(legs.origin))).mean(),
-            (self.system - here).mean()[hour],
-        ]
-        elsewhere = self.airlines[legs.airline, hour] - own(airline)
-        own_route = own(run_numbers(legs.origin, legs.airline))
-        return TargetConditions(self, legs, np.array(shared), elsewhere, own_route)
+        on_route = own(run_numbers(legs.origin))
+        return TargetConditions(
+            self,
+            legs,
+            np.array([here.mean()[hour - 2], (here[hour] - on_route).mean()]),
+            (self.system - here)[hour],
+            on_route,
+            self.airlines.at(legs.airline, hour) - own(airline),
+            own(run_numbers(legs.origin, legs.airline)),
+        )
 
-    def around(self, source: np.ndarray | int, hour: np.ndarray, target: int) -> np.ndarray:
+    def around(self, source: np.ndarray, hour: np.ndarray, target: int) -> np.ndarray:
         """The lateness of the source's neighbours, other than the target, up to `hour`."""
         hour = hour % len(self.system.total)
         own_part = self.airports[target][hour] * self.nearness[target][source]
-        return (self.regions[source, hour] - own_part).mean()
+        return (self.regions.at(source, hour) - own_part).mean()
 
 
 @dataclass(frozen=True)
@@ -88,20 +91,22 @@ class TargetConditions:
 
     month: Conditions
     legs: Legs
-    shared: np.ndarray  # three rows: the target's past, its other routes, and the system elsewhere
-    airline_elsewhere: Hourly  # without its arrivals at the target
+    at_target: np.ndarray  # two rows: its own past, and its arrivals on other routes
+    system: Hourly  # without the arrivals at the target
+    on_route: Hourly
+    airline: Hourly  # the flight's own, without its arrivals at the target
     airline_on_route: Hourly
 
     def of_routes(self, origin: np.ndarray, leaving_hour: np.ndarray) -> np.ndarray:
         """All five conditions, for flights that are taken to leave `origin` at `leaving_hour`.
 
-        The airline's lateness leaves out its flights from and to the origin. Those are late for the
-        very reason that is being tested, and would hide a hub's links.
+        The system and the airline leave out their flights from and to the origin too. Those are
+        late for the very reason that is being tested, and would hide a hub's links.
         """
         month, legs = self.month, self.legs
-        at_origin = month.stations[month.station_row[legs.station(origin)], legs.arrival // 60]
-        airline = (
-            self.airline_elsewhere - at_origin + self.airline_on_route * (origin == legs.origin)
-        )
+        hour, station = legs.arrival // 60, month.station_row[legs.station(origin)]
+        twice = origin == legs.origin  # Then the route's flights are left out at both ends.
+        system = self.system - month.traffic.at(origin, hour) + self.on_route * twice
+        airline = self.airline - month.stations.at(station, hour) + self.airline_on_route * twice
         region = month.around(origin, leaving_hour - 1, legs.destination[0])
-        return np.vstack([self.shared, airline.mean(), region])
+        return np.vstack([self.at_target, system.mean(), airline.mean(), region])

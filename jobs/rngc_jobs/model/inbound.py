@@ -4,12 +4,12 @@ No tails are used. Any aircraft of the same airline that was due shortly before 
 the candidate is a mean over those, weighted by how likely each is.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rngc.jit import summing_kernel
+from rngc.jit import inlined, summing_kernel
 from rngc_jobs.model import turns
 from rngc_jobs.model.lateness import CEILING_MINUTES, lateness
 from rngc_jobs.model.legs import UNKNOWN, Legs
@@ -23,7 +23,7 @@ SAME_NUMBER = 30  # A through flight keeps its number, and is so many times like
 REPEATS = 0.4
 LEAST_BELIEF, MOST_BELIEF = 0.01, 1000.0  # These let a slot learn anew when the timetable changes.
 NEGLIGIBLE = 1e-6  # a total weight that is too small to divide by
-NONE_OF_THEM = 0.3  # the weight of an aircraft that has been at the airport for longer
+NONE_OF_THEM = 0.2  # the weight of an aircraft that has been at the airport for longer
 DEPARTURE_WINDOW_MINUTES = 30  # with departures as the source
 
 
@@ -35,6 +35,7 @@ class _Sources(NamedTuple):
     lateness: np.ndarray
     other_end: np.ndarray  # for an arrival, the airport that it comes from
     number: np.ndarray
+    weight: np.ndarray  # the less, the more other departures could use the aircraft
 
 
 class _Flights(NamedTuple):
@@ -71,7 +72,9 @@ class Inbound:
         quick = turns.quick_turn_minutes(legs, board)
         sources = _sources(board, legs.arrival, legs.arrival_delay, legs.origin, legs.number)
         likelihood = turns.likelihood_of_stay(quick)
-        return cls(board, sources, likelihood, quick.astype(np.float32), len(legs.airports))
+        inbound = cls(board, sources, likelihood, quick.astype(np.float32), len(legs.airports))
+        demand = _demand(inbound._flights(legs, legs.row, None), sources, likelihood)
+        return replace(inbound, sources=sources._replace(weight=1 / (demand + NONE_OF_THEM)))
 
     @classmethod
     def of_departures(cls, legs: Legs) -> "Inbound":
@@ -85,24 +88,59 @@ class Inbound:
 
     def candidate(self, legs: Legs, slot: np.ndarray, max_lag: int) -> Candidate:
         """For flights that arrived. A slot is an airline's flights on a route at one hour."""
-        station, longest = legs.station(legs.origin), self.likelihood.shape[1] - 1
-        earliest = np.maximum(legs.departure - longest, (legs.arrival // 60 - max_lag) * 60)
-        first, end = (self.board.until(station, when) for when in (earliest - 1, legs.departure))
-        flights = _Flights(
-            slot, legs.airline, legs.number, legs.departure, legs.arrival_delay, first, end
-        )
+        flights = self._flights(legs, slot, max_lag)
         value, exposure, stay = _expect(
             flights, self.sources, self.likelihood, self.quick_turn, self.airports
         )
         lag = legs.arrival // 60 - (legs.departure - stay.round().astype(np.int32)) // 60
-        return Candidate(value, exposure, lag.clip(1, max_lag) * (first < end))
+        return Candidate(value, exposure, lag.clip(1, max_lag) * (flights.first < flights.end))
+
+    def _flights(self, legs: Legs, slot: np.ndarray, max_lag: int | None) -> _Flights:
+        earliest = legs.departure - (self.likelihood.shape[1] - 1)
+        if max_lag is not None:
+            earliest = np.maximum(earliest, (legs.arrival // 60 - max_lag) * 60)
+        station = legs.station(legs.origin)
+        first, end = (self.board.until(station, when) for when in (earliest - 1, legs.departure))
+        return _Flights(
+            slot, legs.airline, legs.number, legs.departure, legs.arrival_delay, first, end
+        )
 
 
 def _sources(
     board: Board, minute: np.ndarray, delay: np.ndarray, other_end: np.ndarray, number: np.ndarray
 ) -> _Sources:
-    rows = board.rows
-    return _Sources(minute[rows], delay[rows], lateness(delay[rows]), other_end[rows], number[rows])
+    minute, delay, other_end, number = (a[board.rows] for a in (minute, delay, other_end, number))
+    return _Sources(minute, delay, lateness(delay), other_end, number, np.ones_like(delay))
+
+
+@inlined
+def _by_timetable(
+    flights: _Flights, i: int, sources: _Sources, likelihood: np.ndarray, weights: np.ndarray
+) -> None:
+    """Fill `weights` with how likely each of a flight's sources is to be its aircraft."""
+    first, by_stay = flights.first[i], likelihood[flights.airline[i]]
+    departure, number = flights.departure[i], flights.number[i]
+    for j in range(flights.end[i] - first):
+        source = np.uint64(first + j)
+        weights[j] = by_stay[np.uint32(departure - sources.minute[source])] * sources.weight[source]
+        if sources.number[source] == number and number != UNKNOWN:
+            weights[j] *= SAME_NUMBER
+
+
+@summing_kernel
+def _demand(flights: _Flights, sources: _Sources, likelihood: np.ndarray) -> np.ndarray:
+    """For each source, the number of departures that the timetable would give it. An aircraft can
+    fly only one, so one that a through flight needs is unlikely to fly another."""
+    demand = np.zeros(len(sources.minute), np.float32)
+    weights = np.empty(max(1, (flights.end - flights.first).max()), np.float32)
+    for i in range(len(flights.slot)):
+        _by_timetable(flights, i, sources, likelihood, weights)
+        wanted, total = demand[flights.first[i] : flights.end[i]], np.float32(NONE_OF_THEM)
+        for j in range(len(wanted)):
+            total += weights[j]
+        for j in range(len(wanted)):
+            wanted[j] += weights[j] / total
+    return demand
 
 
 @summing_kernel
@@ -130,13 +168,11 @@ def _expect(
             belief[:] = 1
         near = slice(flights.first[i], flights.end[i])
         minute, delay, late = sources.minute[near], sources.delay[near], sources.lateness[near]
-        other_end, number = sources.other_end[near], sources.number[near]
-        by_stay, quick = likelihood[flights.airline[i]], quick_turn[flights.airline[i]]
-        departure, own_number, own_delay = flights.departure[i], flights.number[i], flights.delay[i]
+        other_end, quick = sources.other_end[near], quick_turn[flights.airline[i]]
+        departure, own_delay = flights.departure[i], flights.delay[i]
+        _by_timetable(flights, i, sources, likelihood, weights)
         for j in range(len(minute)):
-            weights[j] = by_stay[np.uint32(departure - minute[j])] * belief[np.uint16(other_end[j])]
-            if number[j] == own_number and own_number != UNKNOWN:
-                weights[j] *= SAME_NUMBER
+            weights[j] *= belief[np.uint16(other_end[j])]
         total = value = exposure = stay = fit = zero
         for j in range(len(minute)):
             gap = np.float32(departure - minute[j])

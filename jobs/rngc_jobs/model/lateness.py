@@ -47,8 +47,9 @@ class Hourly:
     def __mul__(self, weight: np.ndarray) -> "Hourly":
         return Hourly(self.total * weight, self.flights * weight)
 
-    def take(self, cells: np.ndarray) -> "Hourly":
-        """A cell is a group times the number of hours, plus an hour."""
+    def at(self, group: np.ndarray, hour: np.ndarray) -> "Hourly":
+        """As `self[group, hour]`, but twice as quick."""
+        cells = group.astype(np.int64) * self.total.shape[1] + hour
         return Hourly(self.total.take(cells), self.flights.take(cells))
 
     def usual(self) -> np.ndarray:

@@ -16,8 +16,8 @@ from rngc_jobs.model.routes import Evidence, Routes
 
 FEWEST_ROUTE_FLIGHTS = 20  # The fit has seven terms, and needs rows to spare.
 ROUTE_SHARE = 0.99  # of α; aircraft fly on routes, so little else can carry delay
-# A target's first link must pass at this share of its α. That loses next to no true links, and keeps
-# a month's control below α although its targets share their storms.
+# A target's first link must pass at this share of its α. That loses next to no true links, and
+# keeps a month's control below α although its targets share their storms.
 FIRST_LINK_SHARE = 0.5
 NOTABLE_SHARE = 0.1  # A lag that holds this share of a route's flights is one of its lags.
 # A source without a route needs a t of about 6 to pass. Those with less than this in a quick

@@ -21,11 +21,13 @@ def test_the_first_flight_of_a_slot_has_the_weighted_mean_of_what_aircraft_could
     legs = read_legs(made.flights())
     flights, table = legs[legs.arrived], inbound.Inbound.of_arrivals(legs)
     found, slot = candidate(legs, flights)
+    free = table.sources.weight[np.argsort(table.board.rows)]
     for i in np.unique(slot, return_index=True)[1][::7]:
         airline, stay = flights.airline[i], flights.departure[i] - flights.arrival
         near = (flights.destination == flights.origin[i]) & (flights.airline == airline)
         near &= (stay >= 0) & (stay <= 240)
         delay, weight = flights.arrival_delay[near], table.likelihood[airline, stay[near]]
+        weight = weight * free[near]
         brought = (delay - (stay[near] - table.quick_turn[airline]).clip(0)).clip(0)
         passed = brought / (1 + brought / CEILING_MINUTES) + inbound.WITHIN_SLACK * lateness(delay)
         expected = weight @ passed / (weight.sum() + inbound.NONE_OF_THEM)
