@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from distributed import get_task_stream
 
 from rngc_configs.settings import Settings
-from rngc_jobs.pipeline.cluster import connect
+from rngc_jobs.cluster import connect
 from rngc_jobs.pipeline.run import run
 
 

@@ -25,7 +25,7 @@ import psutil
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError, RunError
-from rngc_io.storage import Url, absolute, files_under, is_local, locate, reaching
+from rngc_io.storage import Url, absolute, exists, files_under, is_local, locate, reaching
 
 LEASE_SECONDS = 120.0
 CLAIMS = "_rngc/lock"
@@ -65,7 +65,7 @@ class Lease:
     def check(self) -> None:
         """Raise if another writer has taken over, or may be about to."""
         with reaching(self._folder):
-            claimed = self._fs.exists(self._path)
+            claimed = exists(self._fs, self._path)
         if not claimed or time.time() - self._renewed > 0.8 * self._seconds:
             raise RunError("The lock's lease ran out, so this run stops writing. Run it again.")
 

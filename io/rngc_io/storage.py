@@ -22,7 +22,8 @@ def locate(url: Url) -> tuple[AbstractFileSystem, str]:
     match = re.match(r"(\w[\w+.-]*)://(.*)", url, re.DOTALL)
     scheme, path = (match[1].lower(), match[2]) if match else ("file", url)
     if scheme == "file":
-        return LocalFileSystem(auto_mkdir=True), os.path.abspath(Path(path).expanduser())  # noqa: PTH100
+        whole = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+        return LocalFileSystem(auto_mkdir=True), whole.as_posix()  # As listings spell it.
     if scheme not in ("s3", "s3a"):
         raise InputError(f"{scheme}:// is not supported. Give a local path or an s3:// URL.")
     if re.match(r"[^/]*[:@]", path) or re.search(r"[?&](x-amz-|awsaccesskeyid)", path, re.I):
@@ -51,9 +52,11 @@ def absolute(url: Url) -> str:
 
 @contextmanager
 def reaching(url: Url) -> Iterator[None]:
-    """Report a failure of the disk or of S3 as one that a retry may cure."""
+    """Report a failure of the disk or of S3. A retry may cure any but a refusal of rights."""
     try:
         yield
+    except PermissionError as error:
+        raise InputError(f"The rights to {absolute(url)} do not suffice: {error}") from error
     except Exception as error:
         # s3fs passes on the connection errors of its libraries, which are no OSError.
         library = type(error).__module__.partition(".")[0]
@@ -65,9 +68,9 @@ def reaching(url: Url) -> Iterator[None]:
 def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]]:
     """Every file below `folder` with its details; none where there is no such folder."""
     if not is_local(fs):
-        # Some stores list a folder itself, and some tools mark one with an empty `folder/` key.
-        listing, prefix = fs.find(folder, detail=True), f"{folder.rstrip('/')}/"
-        return {p: listing[p] for p in listing if p.startswith(prefix) and not p.endswith("/")}
+        # Some tools mark a folder with an empty key `folder/`.
+        listing = _starting_with(fs, f"{folder.rstrip('/')}/")
+        return {path: listing[path] for path in listing if not path.endswith("/")}
     found = {}
     for parent, _, names in os.walk(folder, followlinks=True):
         for name in names:
@@ -77,15 +80,43 @@ def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]
     return found
 
 
+def details_of(fs: AbstractFileSystem, path: str) -> dict[str, Any]:
+    """As `fs.info`, but also where rights such as those to `lake/*` leave out the name `lake`."""
+    try:
+        return fs.info(path)
+    except PermissionError:
+        if is_local(fs):
+            raise
+        if files_under(fs, path):
+            return {"name": path, "size": 0, "type": "directory"}
+        raise
+
+
+def exists(fs: AbstractFileSystem, path: str) -> bool:
+    """Whether there is a file of this name."""
+    return fs.isfile(path) if is_local(fs) else path in _starting_with(fs, path)
+
+
+def is_folder(fs: AbstractFileSystem, path: str) -> bool:
+    return fs.isdir(path) if is_local(fs) else bool(files_under(fs, path))
+
+
+def _starting_with(fs: AbstractFileSystem, prefix: str) -> dict[str, dict[str, Any]]:
+    """Only lists. Where rights end at a prefix, S3 refuses to say that a name does not exist."""
+    bucket, _, key = prefix.partition("/")
+    listing = fs.find(bucket, prefix=key, detail=True)
+    return {path: listing[path] for path in listing if path.startswith(prefix)}
+
+
 def write(fs: AbstractFileSystem, path: str, data: bytes) -> None:
     """Write a file that appears whole or not at all, and survives a power cut once it has.
 
-    On disk `path.tmp` exists meanwhile, so write outside the folders that readers list.
+    On disk `path.rngc-draft` exists meanwhile, so write outside the folders that readers list.
     """
     if not is_local(fs):
         fs.pipe_file(path, data)
         return
-    draft = Path(f"{path}.tmp")
+    draft = Path(f"{path}.rngc-draft")
     draft.parent.mkdir(parents=True, exist_ok=True)
     try:
         with draft.open("wb") as file:

@@ -54,17 +54,18 @@ def computed_with(run: Run, table: str) -> bool:
     return table == "runs" or table in (run["tables"] or FORMAT_1_TABLES)
 
 
-def damaged(out: Url, published: Mapping[str, Run]) -> set[str]:
-    """The published months that have lost a table's file."""
+def damaged(
+    out: Url, published: Mapping[str, Run], tables: Iterable[str] = RESULT_TABLES
+) -> set[str]:
+    """The published months that have lost their file of one of `tables`."""
     fs, root = locate(out)
     with reaching(out):
-        present = {table: table_files(fs, root, table) for table in RESULT_TABLES}
+        present = {table: table_files(fs, root, table) for table in tables}
     return {
         month
         for month, run in published.items()
-        for table in RESULT_TABLES
-        if computed_with(run, table)
-        and table_path(root, table, month, run["run_id"]) not in present[table]
+        for table, files in present.items()
+        if computed_with(run, table) and table_path(root, table, month, run["run_id"]) not in files
     }
 
 
@@ -73,24 +74,28 @@ def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.
 
     A month of an earlier format has nulls in the newer columns, and no rows in the newer tables.
     """
-    fs, root = locate(out)
     published = runs(out)
-    schema = SCHEMAS[table].append(pa.field("month", pa.string()))
-    parts = [schema.empty_table()]
+    parts = [SCHEMAS[table].append(pa.field("month", pa.string())).empty_table()]
     for month in published if months is None else months:
         if month not in published:
             known = f"It has {', '.join(published)}." if published else "It has no months."
             raise InputError(f"{absolute(out)} has no published month {month}. {known}")
-        if not computed_with(published[month], table):
-            continue
-        path = table_path(root, table, month, published[month]["run_id"])
-        with reaching(out):
-            try:
-                rows = conform(parse(fs.cat_file(path), path), table)
-            except FileNotFoundError:
-                raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
+        rows = read_month(out, table, month, published[month])
         parts.append(rows.append_column("month", pa.repeat(month, len(rows))))
     return pa.concat_tables(parts)
+
+
+def read_month(out: Url, table: str, month: str, run: Run) -> pa.Table:
+    """The rows of `table` that one run published."""
+    if not computed_with(run, table):
+        return SCHEMAS[table].empty_table()
+    fs, root = locate(out)
+    path = table_path(root, table, month, run["run_id"])
+    with reaching(out):
+        try:
+            return conform(parse(fs.cat_file(path), path), table)
+        except FileNotFoundError:
+            raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
 
 
 def parse_run(content: bytes, path: str) -> Run:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from rngc_io import checkpoints, tables
+from rngc_io import tables
 from rngc_io.output import publish
 from rngc_io.output.schemas import SCHEMAS
 from rngc_io.storage import files_under, is_local, locate
@@ -163,7 +163,10 @@ class Stage:
 
         def reached():
             moved = files_under(fs, f"{root}/{folder}/{month}")
-            return len(moved) >= count or process.poll() is not None
+            return (
+                sum(publish.BEGUN not in path for path in moved) >= count
+                or process.poll() is not None
+            )
 
         read_until(process, f"{month}: computing")
         until(reached, pause=0.0002 if is_local(fs) else 0.005)
@@ -188,9 +191,10 @@ def _wreckage(out):
     fs, root = locate(out)
     if publish.interrupted(out):
         return "a month half swapped"
-    if files_under(fs, f"{root}/{publish.STAGING}"):
-        return "a month half staged"
-    return "finished strata" if checkpoints.saved(out) else "nothing half done"
+    if staged := files_under(fs, f"{root}/{publish.STAGING}"):
+        only_begun = all(path.endswith(publish.BEGUN) for path in staged)
+        return "a month begun" if only_begun else "a month half staged"
+    return "nothing half done"
 
 
 @contextmanager

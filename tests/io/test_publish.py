@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rngc_io import checkpoints, tables
+from rngc_io import tables
 from rngc_io.errors import InputError
 from rngc_io.lock import lock
 from rngc_io.output import publish
@@ -16,6 +16,7 @@ from tests.parts.flights import snapshot
 pytest_plugins = ["tests.parts.fixtures"]
 
 MONTH = "2006-05"
+OLD, NEW, OTHER = (publish.new_run_id() for _ in range(3))
 
 
 def files(run_id, rows=1, format_version=FORMAT_VERSION):
@@ -47,29 +48,29 @@ class DyingLease:
 
 
 def test_a_replaced_month_leaves_one_new_file_in_each_table(place):
-    put(place, "2006-04", "april")
-    put(place, MONTH, "old")
-    put(place, MONTH, "new", rows=2)
+    put(place, "2006-04", OTHER)
+    put(place, MONTH, OLD)
+    put(place, MONTH, NEW, rows=2)
     _, root = locate(place)
     assert set(snapshot(place)) == {
         f"{root}/{table}/month={month}/{run_id}.parquet"
         for table in SCHEMAS
-        for month, run_id in [("2006-04", "april"), (MONTH, "new")]
+        for month, run_id in [("2006-04", OTHER), (MONTH, NEW)]
     }
     assert tables.read_table(place, "edges").select(["month", "run_id"]).to_pydict() == {
         "month": ["2006-04", MONTH, MONTH],
-        "run_id": ["april", "new", "new"],
+        "run_id": [OTHER, NEW, NEW],
     }
 
 
 def test_a_kill_before_any_step_loses_nothing_and_doubles_nothing(place):
-    old, new, ends = files("old"), files("new", rows=2), []
+    old, new, ends = files(OLD), files(NEW, rows=2), []
     stride = 4 if place.startswith("s3") else 1  # Every step would take a minute on moto.
     for steps in count(0, stride):
         out = f"{place}/{steps}"
-        put(out, MONTH, "old")
+        put(out, MONTH, OLD)
         try:
-            publish.publish(out, MONTH, "new", new, DyingLease(steps))
+            publish.publish(out, MONTH, NEW, new, DyingLease(steps))
             break
         except Killed:
             stored = snapshot(out)
@@ -80,18 +81,18 @@ def test_a_kill_before_any_step_loses_nothing_and_doubles_nothing(place):
         with lock(out) as lease:
             publish.recover(out, lease)
         ends.append(tables.runs(out)[MONTH]["run_id"])
-        assert sorted(snapshot(out).values()) == sorted({"old": old, "new": new}[ends[-1]].values())
-    assert ends == (["old"] * len(SCHEMAS) + ["new"] * 2 * len(SCHEMAS))[::stride]
+        assert sorted(snapshot(out).values()) == sorted({OLD: old, NEW: new}[ends[-1]].values())
+    assert ends == ([OLD] * len(SCHEMAS) + [NEW] * 2 * len(SCHEMAS))[::stride]
 
 
 def test_recovery_completes_a_move_that_s3_left_in_both_places(s3):
     out = s3.folder()
     fs, root = locate(out)
-    put(out, MONTH, "new")
-    fs.pipe_file(f"{root}/{publish.STAGING}/{MONTH}/new/runs", files("new")["runs"])
+    put(out, MONTH, NEW)
+    fs.pipe_file(f"{root}/{publish.STAGING}/{MONTH}/{NEW}/runs", files(NEW)["runs"])
     with lock(out) as lease:
         assert publish.recover(out, lease) == [MONTH]
-    assert sorted(snapshot(out).values()) == sorted(files("new").values())
+    assert sorted(snapshot(out).values()) == sorted(files(NEW).values())
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -106,16 +107,26 @@ def test_an_unpublished_month_is_named_with_those_that_there_are(tmp_path):
         tables.read_table(tmp_path, "edges", ["2006-06"])
 
 
-def test_checkpoints_keep_any_stratum_apart_and_only_under_their_key(place):
-    table = {"edges": pa.table({"lag": [1, 2]})}
-    names = {"all", "ALL", "../x", "A/B"}
-    for name in names:
-        checkpoints.save(place, MONTH, "key", name, checkpoints.pack(table))
-    assert checkpoints.saved(place) == {MONTH: names}
-    assert checkpoints.unpack(checkpoints.load(place, MONTH, "key")["../x"]) == table
-    assert checkpoints.load(place, MONTH, "other") == {}
-    checkpoints.discard(place, MONTH)
-    assert snapshot(place) == {}
+def test_a_file_that_is_not_ours_is_never_moved(place):
+    fs, root = locate(place)
+    put(place, MONTH, OLD)
+    theirs = {f"{root}/edges/month={MONTH}/{name}": b"theirs" for name in ("a.parquet", "notes")}
+    for path, content in theirs.items():
+        fs.pipe_file(path, content)
+    put(place, MONTH, NEW)
+    with lock(place) as lease:
+        publish.remove(place, MONTH, lease)
+    assert snapshot(place) == theirs
+
+
+def test_the_next_writer_finishes_a_removal_that_was_killed(tmp_path):
+    for steps in range(1, len(SCHEMAS) + 1):
+        put(tmp_path, MONTH, OLD)
+        with pytest.raises(Killed):
+            publish.remove(tmp_path, MONTH, DyingLease(steps))
+        with lock(tmp_path) as lease:
+            assert publish.recover(tmp_path, lease) == [MONTH]
+        assert snapshot(tmp_path) == {}
 
 
 # The released columns. Changing a name, a type or their order breaks users' queries.

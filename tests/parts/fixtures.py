@@ -3,7 +3,7 @@
 import pytest
 
 from rngc_configs.settings import Settings
-from rngc_jobs.pipeline.cluster import connect
+from rngc_jobs.cluster import connect
 from tests.parts.s3 import s3_server
 
 

@@ -92,8 +92,9 @@ def read_until(process, text):
 
 
 def local_workers(process):
-    """The workers of a command's own cluster, which are its grandchildren."""
-    return [each for each in living(descendants(process)) if each.ppid() != process.pid]
+    """The workers of a command's own cluster."""
+    family = living(descendants(process))
+    return [each for each in family if "--multiprocessing-fork" in each.cmdline()]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError
 from rngc_io.months import is_month
-from rngc_io.storage import absolute, files_under, is_local, locate, reaching
+from rngc_io.storage import absolute, details_of, files_under, is_local, locate, reaching
 
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".parq", ".pq")
 SUFFIXES += (".gz", ".bz2", ".xz", ".zst", ".zip")
@@ -116,7 +116,9 @@ def _matches(fs: AbstractFileSystem, path: str) -> tuple[Listing, str]:
     if is_local(fs):
         _require_readable(path)
     try:
-        return {path: fs.info(path)}, path  # A name may hold brackets and still be no pattern.
+        return {
+            path: details_of(fs, path)
+        }, path  # A name may hold brackets and still be no pattern.
     except (FileNotFoundError, NotADirectoryError):
         pass
     for magic in re.finditer(r"[*?\[]", path):

@@ -47,6 +47,9 @@ class MonthFlights:
             return NotImplemented
         return self.table == other.table and self.account == other.account
 
+    def __sizeof__(self) -> int:
+        return self.coded.nbytes  # By this size Dask decides what to move to disk.
+
     def __reduce__(self) -> tuple:
         # `table` is quicker to make than to send.
         return MonthFlights, (self.coded, self.account, self.deliveries, self.owner)

@@ -1,14 +1,16 @@
 """`rngc run`."""
 
+import json
 import logging
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rngc_io.redaction import redact
 from rngc_jobs.cli import logs, options
 from rngc_jobs.cli.logs import say
+from rngc_jobs.results.noise import noise_warning
 
 if TYPE_CHECKING:
     from rngc_jobs.pipeline.outcome import Outcome
@@ -29,7 +31,8 @@ def run(
     ],
     out: Annotated[str, _option("DIR", "Where the tables go: a folder or s3://.")],
     month: Annotated[
-        list[str] | None, _option("2006-05", "Only this month; may be repeated.", "all")
+        list[str] | None,
+        _option("2006-05", "Only this month or range A..B; may be repeated.", "all"),
     ] = None,
     airlines: Annotated[
         str | None, _option("all|none|top10|AA,WN", "Airlines with a network of their own.", "all")
@@ -46,6 +49,10 @@ def run(
     seed: Annotated[int | None, _option("N", "The seed of all random draws.", 0)] = None,
     config: options.Config = None,
     force: Annotated[bool, typer.Option("--force", help="Replace published months.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be published, and write nothing.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     scheduler: options.Scheduler = None,
     scheduler_file: options.SchedulerFile = None,
     workers: options.Workers = None,
@@ -76,39 +83,72 @@ def run(
         deadline_seconds=deadline,
         performance_report=performance_report,
     )
-    bars = logs.shows_bar()
-    outcomes = run(
-        inputs, out, settings, months=month or (), force=force, bars=bars, on_outcome=show
-    )
+    outcomes: list[Outcome] = []
+
+    def tell(outcome: "Outcome") -> None:
+        outcomes.append(outcome)
+        (_log if as_json else show)(outcome)
+
+    summary: dict[str, Any] = {"out": absolute(out), "dry_run": dry_run, "error": None}
+    try:
+        choices: dict[str, Any] = {"months": month or (), "force": force, "dry_run": dry_run}
+        run(inputs, out, settings, **choices, bars=logs.shows_bar(), on_outcome=tell)
+    except BaseException as error:
+        summary["error"] = redact(str(error))
+        raise
+    finally:
+        if as_json:  # A scheduler needs this most when the run has failed.
+            months = [_fields(each) for each in sorted(outcomes, key=lambda o: o.month or "")]
+            print(json.dumps(summary | {"months": months}, indent=2))
+    if as_json:
+        return
     states = [outcome.state for outcome in outcomes]
     if unchanged := states.count("unchanged"):
-        nothing = "" if "published" in states else "Nothing to do: "
+        nothing = "" if {"published", "planned"} & set(states) else "Nothing to do: "
         say(f"{nothing}{unchanged} {'month is' if unchanged == 1 else 'months are'} up to date.")
-    say(f"The tables are in {absolute(out)}: {', '.join(SCHEMAS)}.")
+    if dry_run:
+        say("This was a dry run, so nothing was written.")
+    else:
+        say(f"The tables are in {absolute(out)}: {', '.join(SCHEMAS)}.")
+
+
+def _fields(outcome: "Outcome") -> dict[str, Any]:
+    found = outcome.headline
+    return outcome.as_json() | {
+        "warning": found and noise_warning(found.links, found.control_links)
+    }
+
+
+def _log(outcome: "Outcome") -> None:
+    if not logs.is_text():
+        fields = {"event": outcome.state} | _fields(outcome)
+        log.info(
+            "%s: %s.", outcome.month or outcome.files[0], outcome.state, extra={"fields": fields}
+        )
 
 
 def show(outcome: "Outcome") -> None:
     """Print what became of a month, and log it for programs."""
     month, survey, found = outcome.month, outcome.survey, outcome.headline
-    if not logs.is_text():
-        fields = {"event": outcome.state, "month": month, "reason": outcome.reason}
-        fields |= survey.run_columns() if survey else {}
-        fields |= asdict(found) if found else {}
-        log.info("%s: %s.", month, outcome.state, extra={"fields": fields})
+    _log(outcome)
     if outcome.state == "out of date":
         say(f"{month} is out of date, and stays as it is without --force: {outcome.reason}.")
     if outcome.state == "skipped":
         say(f"{month} is skipped: {outcome.reason}.")
-    if not (survey and found):
+    if not survey:
         return
     days = "" if survey.complete else f", incomplete with {survey.days} days"
-    say(f"{month} is published ({outcome.reason}){days}.")
+    say(f"{month} {'is' if found else 'would be'} published ({outcome.reason}){days}.")
     for line in str(survey.account).split("\n"):
         say(f"  {line}")
+    if not found:
+        return
     say(
         f"  Whole system: {found.links:,} links among {found.nodes:,} airports, "
         f"{found.control_links:,} control links (noise)"
     )
+    if warning := noise_warning(found.links, found.control_links):
+        say(f"  {warning}")
     if not found.nodes:
         say("  No airport has arrivals in enough hours. More days or --window would help.")
     if found.airlines:
@@ -116,5 +156,7 @@ def show(outcome: "Outcome") -> None:
             f"  Airlines ({found.airlines}): {found.airline_links:,} links, "
             f"{found.airline_control_links:,} control links"
         )
+        if warning := noise_warning(found.airline_links, found.airline_control_links):
+            say(f"  {warning}")
     if found.spreaders:
         say(f"  Top spreaders: {', '.join(found.spreaders)}")

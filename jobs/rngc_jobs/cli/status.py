@@ -44,4 +44,4 @@ def _facts(month: "MonthStatus") -> list[str]:
             facts.append(f"incomplete, with {month.days} days")
     if month.out_of_date:
         facts.append(f"out of date: {'; '.join(month.out_of_date)}")
-    return facts
+    return [*facts, month.warning] if month.warning else facts

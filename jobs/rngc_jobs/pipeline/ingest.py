@@ -80,8 +80,8 @@ def _read_all(
     if not (files and (named or worthwhile)):
         yield from (read_delivery(file, settings.input) for file in files)
         return
-    from rngc_jobs.pipeline.cluster import connect
-    from rngc_jobs.pipeline.watch import Watch
+    from rngc_jobs.cluster import connect
+    from rngc_jobs.cluster.watch import Watch
 
     with connect(settings, client) as client:
         watch = Watch(client, settings.deadline_seconds)
@@ -92,4 +92,4 @@ def _read_all(
         for _ in files:
             watch.poll()
             ahead.extend(islice(submitted, max(0, 2 * watch.threads - len(ahead))))
-            yield watch.gather([ahead.popleft()])[0]
+            yield watch.result(ahead.popleft())

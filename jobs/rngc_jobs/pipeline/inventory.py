@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rngc_io.flights.delivery import stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import month_in_name
+from rngc_jobs.cluster.watch import ClusterError
+from rngc_jobs.pipeline import tasks
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
 from rngc_jobs.pipeline.progress import Progress
-from rngc_jobs.pipeline.watch import ClusterError, Job
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,8 @@ class Inventory:
     files: dict[str, list[InputFile]]  # by month
     strays: dict[str, int]  # the rows of months that are only a trace in other months' files
     airlines: set[str]
-    errors: dict[str, Exception]  # of unreadable files, by month or, where that is unknown, URL
+    unreadable: dict[str, tuple[str, Exception]]  # by month: a file that it needs, and the error
+    unplaced: dict[str, Exception]  # by URL: the unreadable files whose month is unknown
 
 
 def take_inventory(
@@ -31,32 +34,7 @@ def take_inventory(
     # In a lake the folder tells, so other months' files need no reading.
     relevant = [file for file in files if not (wanted and file.month) or file.month in wanted]
     new = [file for file in relevant if not ledger.knows(file)]
-    errors: dict[str, Exception] = {}
-    pending = {file.url for file in new}
-    first_month: dict[str, str] = {}
-
-    def look_into(file: InputFile) -> Job:
-        try:
-            ledger.files[file.url] = yield graph.submit("contents", file, graph.read(file))
-        except ClusterError:
-            raise
-        except Exception as error:
-            for label in _likely_months(file, ledger) or [file.url]:
-                errors.setdefault(label, error)
-        else:
-            months = [m for m in _main_months(ledger.files[file.url]) if not wanted or m in wanted]
-            if months:
-                first_month[file.url] = min(months)
-        pending.remove(file.url)
-        progress.update("Reading", len(new) - len(pending), len(new), "files")
-        # The month to be computed first stays in memory. Later ones are read again in their turn.
-        earliest = min(first_month.values(), default=None)
-        graph.keep_reads(pending | {url for url, month in first_month.items() if month == earliest})
-
-    if new:
-        progress.update("Reading", 0, len(new), "files")
-        graph.drive(map(look_into, new), new, threads_per_job=1)
-        progress.finish("Reading")
+    failures = _look_into(new, wanted, ledger, graph, progress) if new else {}
 
     known = {file: ledger.files[file.url] for file in relevant if ledger.knows(file)}
     by_month: dict[str, list[InputFile]] = {
@@ -69,7 +47,36 @@ def take_inventory(
     deliveries = [each for file in known.values() for each in file.deliveries or [tuple(file.rows)]]
     strays = {month: rows[month] for month in stray_months(rows, deliveries)}
     airlines = {code for contents in known.values() for code in contents.airlines}
-    return Inventory(dict(sorted(by_month.items())), strays, airlines, errors)
+    likely = {file: _likely_months(file, ledger) for file in failures}
+    unreadable = {month: (file.url, failures[file]) for file in likely for month in likely[file]}
+    unplaced = {file.url: failures[file] for file in likely if not likely[file]}
+    return Inventory(dict(sorted(by_month.items())), strays, airlines, unreadable, unplaced)
+
+
+def _look_into(
+    files: Sequence[InputFile],
+    wanted: Collection[str],
+    ledger: Ledger,
+    graph: Graph,
+    progress: Progress,
+) -> dict[InputFile, Exception]:
+    """Enter each file's contents in the ledger, and give the errors of the unreadable ones."""
+    failures: dict[InputFile, Exception] = {}
+    progress.update("Reading", 0, len(files), "files")
+    graph.prepare(files)
+    reading = {file: graph.submit(tasks.contents, file, graph.read(file)) for file in files}
+    for done, file in enumerate(files):
+        tick = partial(progress.update, "Reading", done, len(files), "files")
+        try:
+            ledger.files[file.url] = graph.watch.result(reading.pop(file), tick)
+        except ClusterError:
+            raise
+        except Exception as error:
+            failures[file] = error
+        if file in failures or (wanted and ledger.files[file.url].rows.keys().isdisjoint(wanted)):
+            graph.forget([file.url])
+    progress.finish("Reading")
+    return failures
 
 
 def _main_months(contents: Contents) -> list[str]:

@@ -4,17 +4,21 @@ The ledger is only a memory. The `runs` table says what is published, and withou
 reads its input again and comes to the same decisions.
 """
 
-import hashlib
 import json
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from rngc_io.flights.account import Account
+from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile
-from rngc_io.storage import Url, locate, reaching, write
+from rngc_io.months import is_month
+from rngc_io.output.schemas import FORMAT_VERSION
+from rngc_io.storage import Url, exists, is_local, locate, reaching, write
+from rngc_jobs.pipeline.outcome import Outcome
+from rngc_jobs.pipeline.survey import Survey, combined, digest
+from rngc_jobs.version import VERSION
 
 PATH = "_rngc/ledger.json"
 
@@ -28,37 +32,22 @@ class Contents(BaseModel):
     deliveries: list[tuple[str, ...]] = []  # the months of each file behind it
 
 
-class Survey(BaseModel):
-    """All that a decision needs to know of the flights of a month, or of a window of months."""
-
-    fingerprint: str
-    account: Account
-    days: int
-    complete: bool
-    airlines: dict[str, int]  # flights
-
-    def run_columns(self) -> dict[str, Any]:
-        """Its part of a row of `runs`."""
-        return self.model_dump(include={"fingerprint", "days", "complete"}) | {
-            "rows_read": self.account.rows_read,
-            "rows_used": self.account.rows_used,
-            "rows_dropped": dict(sorted(self.account.rows_dropped.items())),
-            "dropped_examples": dict(sorted(self.account.examples.items())),
-        }
-
-
 class Ledger(BaseModel):
+    written_by: str = ""
     settings: dict[str, Any] = {}  # of the last run
     files: dict[str, Contents] = {}
     surveys: dict[str, tuple[str, Survey]] = {}  # by month, with a digest of the files surveyed
     held: dict[str, str] = {}  # why a month's newer input was not published
-    failed: dict[str, str] = {}  # the error, by month or, where that is unknown, by file
+    failed: dict[str, str] = {}  # each failed month's error
+    blamed: dict[str, list[str]] = {}  # the files that a month's failure may be due to
+    unreadable: dict[str, str] = {}  # the error of each unreadable file whose month is unknown
 
-    def for_settings(self, settings: dict[str, Any]) -> "Ledger":
-        """A copy for a run with `settings`. Other input settings may read other flights."""
-        reads_alike = settings["input"] == self.settings.get("input")
-        forgotten: dict[str, Any] = {} if reads_alike else {"files": {}, "surveys": {}}
-        return self.model_copy(update={"settings": settings, **forgotten}, deep=True)
+    def begin(self, settings: dict[str, Any]) -> None:
+        """Start a run. With other input settings or another version, files may read otherwise."""
+        writer = f"{VERSION}, format {FORMAT_VERSION}"
+        if (settings["input"], writer) != (self.settings.get("input"), self.written_by):
+            self.files, self.surveys = {}, {}
+        self.settings, self.written_by, self.unreadable = settings, writer, {}
 
     def knows(self, file: InputFile) -> bool:
         return file.url in self.files and self.files[file.url].stamp == stamp(file)
@@ -71,25 +60,47 @@ class Ledger(BaseModel):
         for month, files in window.items():
             if month not in self.surveys or self.surveys[month][0] != _signature(files):
                 return None
-        return _combined([self.surveys[month][1] for month in window])
+        return combined([self.surveys[month][1] for month in window])
 
     def forget_replaced(self, urls: Collection[str], months: Collection[str]) -> None:
-        """Drop files whose months now come from other files, and the errors of single files."""
+        """Drop the files whose months now come from other files."""
         self.files = {
             url: contents
             for url, contents in self.files.items()
             if url in urls or not any(month in months for month in contents.rows)
         }
-        self.failed = {label: error for label, error in self.failed.items() if "/" not in label}
+
+    def note(self, outcome: Outcome) -> None:
+        """Keep what `rngc status` tells of an outcome."""
+        if outcome.month is None:
+            self.unreadable[outcome.files[0]] = outcome.reason
+        elif outcome.state != "skipped":
+            self.clear(outcome.month)
+            if outcome.withheld:
+                self.held[outcome.month] = outcome.withheld
+            if outcome.state == "failed":
+                self.failed[outcome.month] = outcome.reason
+                self.blamed[outcome.month] = list(outcome.files)
+
+    def clear(self, month: str) -> None:
+        """Forget what went wrong with a month."""
+        for troubles in (self.held, self.failed, self.blamed):
+            troubles.pop(month, None)
+
+    def clear_mended(self) -> None:
+        """Forget the failures of files that are gone."""
+        self.unreadable = {url: error for url, error in self.unreadable.items() if not _gone(url)}
+        for month in list(self.failed):
+            if any(map(_gone, self.blamed.get(month, []))) or not is_month(month):
+                self.clear(month)
 
 
 def load(out: Url) -> Ledger:
     fs, root = locate(out)
-    with reaching(out):
-        try:
+    with reaching(out), suppress(FileNotFoundError, ValidationError):
+        if exists(fs, f"{root}/{PATH}"):
             return Ledger.model_validate_json(fs.cat_file(f"{root}/{PATH}"))
-        except (FileNotFoundError, ValidationError):
-            return Ledger()
+    return Ledger()
 
 
 def save(out: Url, ledger: Ledger) -> None:
@@ -102,22 +113,13 @@ def stamp(file: InputFile) -> str:
     return f"{file.size} {file.stamp}"
 
 
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def _signature(files: Sequence[InputFile]) -> str:
     return digest([(file.url, stamp(file)) for file in files])
 
 
-def _combined(surveys: Sequence[Survey]) -> Survey:
-    """The survey of a window, from those of its months."""
-    if len(surveys) == 1:
-        return surveys[0]
-    return Survey(
-        fingerprint=digest([survey.fingerprint for survey in surveys]),
-        account=sum((survey.account for survey in surveys), Account()),
-        days=sum(survey.days for survey in surveys),
-        complete=all(survey.complete for survey in surveys),
-        airlines=sum((Counter(survey.airlines) for survey in surveys), Counter()),
-    )
+def _gone(url: str) -> bool:
+    """Where the file's folder cannot be seen, as from another machine, the file may be there."""
+    with suppress(InputError, RunError), reaching(url):
+        fs, path = locate(url)
+        return not exists(fs, path) and (not is_local(fs) or fs.isdir(path.rpartition("/")[0]))
+    return False

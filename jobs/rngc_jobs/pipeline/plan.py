@@ -1,15 +1,16 @@
 """Whether to compute a month, and which strata: the rules that protect what is published."""
 
 import json
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
-from typing import Any
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
+from rngc_io.output.provenance import other_settings, staleness
 from rngc_io.output.schemas import ALL
 from rngc_io.tables import Run
-from rngc_jobs.pipeline.ledger import Survey
+from rngc_jobs.pipeline.loss import Change
+from rngc_jobs.pipeline.survey import Survey
 from rngc_jobs.version import VERSION
 
 
@@ -21,23 +22,24 @@ class Compute:
 
 @dataclass(frozen=True)
 class Keep:
-    """The published month stays. It is up to date if neither field has anything to say."""
+    """The published month stays. It is up to date if no field has anything to say."""
 
     out_of_date: tuple[str, ...] = ()
-    held: str | None = None  # why input that differs from it was not used
+    withheld: str | None = None  # why input that differs from it was not used
+    leaves_news: bool = False  # whether that input has flights that are not published
 
 
 def decide(
     survey: Survey,
     published: Run | None,
     settings: Settings,
+    compare: Callable[[Run], Change],
     *,
     force: bool = False,
     damaged: bool = False,
 ) -> Compute | Keep:
     """What to do with a month. `damaged` says that one of its published files is gone."""
-    by_size = [ALL, *sorted(survey.airlines, key=lambda code: (-survey.airlines[code], code))]
-    wanted = _chosen(by_size, settings.airlines)
+    wanted = choose_strata(survey, settings.airlines)
     if published is None:
         return Compute("new", wanted)
     if force:
@@ -46,28 +48,33 @@ def decide(
             f"forced, and without the published {left_out}" if left_out else "forced", wanted
         )
 
-    strata = [name for name in by_size if name in wanted or name in published["strata"]]
-    out_of_date = staleness(published, settings.deciding())
-    if survey.fingerprint != published["fingerprint"] or damaged:
-        if loss := _loss(survey, published):
-            return Keep(out_of_date, f"the input has shrunk: {loss}")
-        reason = "a table's file is gone" if damaged else "its flights changed"
-        if _other_settings(published, settings.deciding()):
-            return Keep(out_of_date, reason)
+    strata = [name for name in choose_strata(survey) if name in (*wanted, *published["strata"])]
+    out_of_date = staleness(published, settings.deciding(), VERSION)
+    changed = survey.fingerprint != published["fingerprint"]
+    reason = "its flights changed" if changed else "a table's file is gone"
+    growing = False
+    if changed:
+        change = compare(published)
+        if change.loss:
+            return Keep(out_of_date, change.loss, change.gains)
+        growing = change.gains or not published["complete"]
+    if changed or damaged:
+        if other_settings(published, settings.deciding()) and not growing:
+            return Keep(out_of_date, reason, changed)
         return Compute(reason, strata)
     if not out_of_date and set(strata) - set(published["strata"]):
         return Compute("more airlines", strata)
     return Keep(out_of_date)
 
 
-def staleness(published: Run, settings: Mapping[str, Any]) -> tuple[str, ...]:
-    """How a published month differs from what this version would make with `settings`."""
-    reasons = _other_settings(published, settings)
-    if published["version"] != VERSION:
-        reasons.append(f"published by rngc {published['version']}, not {VERSION}")
-    elif published["tables"] is None:
-        reasons.append("published by an earlier rngc, in format 1")
-    return tuple(reasons)
+def choose_strata(survey: Survey, airlines: str = "all") -> list[str]:
+    """The whole system, then the airlines that the setting `airlines` asks for, largest first."""
+    by_size = [ALL, *sorted(survey.airlines, key=lambda code: (-survey.airlines[code], code))]
+    if airlines == "all":
+        return by_size
+    if airlines.startswith("top"):
+        return by_size[: 1 + int(airlines.removeprefix("top"))]
+    return [name for name in by_size if name == ALL or name in _named(airlines)]
 
 
 def require_same_window(published: Mapping[str, Run], window: int, out: str) -> None:
@@ -100,38 +107,6 @@ def require_airlines(airlines: str, present: Set[str]) -> None:
             f"The input has no airline {', '.join(sorted(unknown))}. "
             f"Give all, none, topN, or some of {','.join(sorted(present))}."
         )
-
-
-def _other_settings(published: Run, settings: Mapping[str, Any]) -> list[str]:
-    before, now = _flat(json.loads(published["settings"])), _flat(settings)
-    # A setting that only one version knows is a difference of version.
-    return [
-        f"published with {name} = {json.dumps(before[name])}, not {json.dumps(now[name])}"
-        for name in now
-        if name in before and before[name] != now[name]
-    ]
-
-
-def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    nested = {f"input.{name}": value for name, value in settings.get("input", {}).items()}
-    return {name: value for name, value in settings.items() if name != "input"} | nested
-
-
-def _loss(survey: Survey, published: Run) -> str | None:
-    if (flights := survey.account.rows_used) < published["rows_used"]:
-        return f"{flights:,} flights, where {published['rows_used']:,} are published"
-    if survey.days < published["days"]:
-        return f"{survey.days} days, where {published['days']} are published"
-    gone = [name for name in published["strata"] if name != ALL and name not in survey.airlines]
-    return f"no flights of {', '.join(gone)}" if gone else None
-
-
-def _chosen(by_size: list[str], airlines: str) -> list[str]:
-    if airlines == "all":
-        return by_size
-    if airlines.startswith("top"):
-        return by_size[: 1 + int(airlines.removeprefix("top"))]
-    return [name for name in by_size if name == ALL or name in _named(airlines)]
 
 
 def _named(airlines: str) -> set[str]:

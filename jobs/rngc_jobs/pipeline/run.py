@@ -1,39 +1,37 @@
 """The main job: flights in, published networks out."""
 
-import json
+from __future__ import annotations
+
 import logging
 import os
-import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import TYPE_CHECKING
 
 from rngc_configs.settings import Settings
-from rngc_io import checkpoints, tables
+from rngc_io import tables
 from rngc_io.errors import InputError, RunError
 from rngc_io.flights.discover import InputFile, discover
 from rngc_io.lock import Lease, lock
 from rngc_io.months import parse_months, window_of
 from rngc_io.output import migrate, publish
-from rngc_io.output.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_io.redaction import redact
 from rngc_io.storage import Url, absolute
-from rngc_jobs.pipeline import ledger, plan
+from rngc_jobs.cluster.watch import ClusterError
+from rngc_jobs.pipeline import ledger, loss, plan
+from rngc_jobs.pipeline.assemble import run_row
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.inventory import Inventory, take_inventory
-from rngc_jobs.pipeline.ledger import Survey
 from rngc_jobs.pipeline.outcome import Outcome
 from rngc_jobs.pipeline.progress import Progress, progress
-from rngc_jobs.pipeline.watch import Awaited, ClusterError, Job
-from rngc_jobs.version import VERSION
+from rngc_jobs.pipeline.survey import Survey, combined
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 Window = dict[str, list[InputFile]]  # the files of each month behind one network
-
-# A further month in flight hides the serial start and end of the others. On two workers it would
-# save little, and take a third more memory.
-THREADS_PER_MONTH = 4
 
 log = logging.getLogger(__name__)
 
@@ -45,224 +43,209 @@ def run(
     *,
     months: Sequence[str] = (),
     force: bool = False,
-    client: "Client | None" = None,
+    dry_run: bool = False,
+    client: Client | None = None,
     bars: bool = False,
     on_outcome: Callable[[Outcome], None] = lambda outcome: None,
 ) -> list[Outcome]:
     """Publish to `out` each month of `inputs`, or each of `months`, that is new or has changed.
 
     A month that fails does not stop the others. Once they are published, this raises RunError if
-    a retry may help with any failure, and otherwise InputError.
+    a retry may help with any failure, and otherwise InputError. A dry run writes nothing.
     """
-    settings = settings or Settings()
-    months = parse_months(months)
-    files = _find_files(inputs, out)
+    settings, months = settings or Settings(), parse_months(months)
+    urls = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    files = [f for f in discover(list(map(str, urls))) if not publish.is_ours(out, f.url)]
+    if not files:
+        raise InputError("The input holds no flight files, only the output's own tables.")
     with (
-        lock(out, settings.lease_seconds) as lease,
-        Graph(settings, client) as graph,
+        nullcontext() if dry_run else lock(out, settings.lease_seconds) as lease,
         progress(bars) as shown,
+        Graph(settings, client) as graph,
     ):
-        job = _Run(out, settings, force, lease, graph, shown, on_outcome)
-        outcomes = job.execute(files, months)
-    if failed := [outcome for outcome in outcomes if outcome.error]:
-        lasting = all(isinstance(outcome.error, InputError) for outcome in failed)
-        reasons = dict.fromkeys(outcome.reason for outcome in failed)
-        raise (InputError if lasting else RunError)("\n".join(reasons)) from failed[0].error
+        outcomes = _Run(out, force, lease, graph, shown, on_outcome).execute(files, months)
+    if errors := [outcome.error for outcome in outcomes if outcome.error]:
+        lasting = all(isinstance(error, InputError) for error in errors)
+        message = "\n".join(dict.fromkeys(map(str, errors)))
+        raise (InputError if lasting else RunError)(message) from errors[0]
     return outcomes
 
 
-def _find_files(inputs: Url | Iterable[Url], out: Url) -> list[InputFile]:
-    """The input's files, without our own tables where the output lies within the input."""
-    ours = tuple(f"{absolute(out)}/{folder}/" for folder in SCHEMAS)
-    urls = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    files = [file for file in discover(list(map(str, urls))) if not file.url.startswith(ours)]
-    if not files:
-        raise InputError("The input holds no flight files, only the output's own tables.")
-    return files
-
-
 class _Run:
-    """One run, while it holds the output's lock."""
+    """One run. It holds the output's lock, unless it is a dry run, which has no lease."""
 
     def __init__(
         self,
         out: Url,
-        settings: Settings,
         force: bool,
-        lease: Lease,
+        lease: Lease | None,
         graph: Graph,
         shown: Progress,
         on_outcome: Callable[[Outcome], None],
     ) -> None:
-        self.out, self.settings, self.force, self.lease = out, settings, force, lease
+        self.out, self.settings, self.force, self.lease = out, graph.settings, force, lease
         self.graph, self.progress, self.on_outcome = graph, shown, on_outcome
         self.outcomes: list[Outcome] = []
+        self.one_at_a_time = threading.Lock()  # for the ledger and the migration
+        publish.require_only_ours(out)
         self.published = tables.runs(out)
-        for month in publish.recover(out, lease):
-            log.info("%s: finished the publishing that an earlier run began.", month)
+        for month in publish.recover(out, lease) if lease else []:
+            log.info("%s: finished the change that an earlier run began.", month)
             self.published = tables.runs(out)
-        plan.require_same_window(self.published, settings.window, absolute(out))
+        plan.require_same_window(self.published, self.settings.window, absolute(out))
         self.damaged = tables.damaged(out, self.published)
-        self.unfinished = checkpoints.saved(out)
-        self.stored = ledger.load(out)
-        self.ledger = self.stored.for_settings(settings.deciding())
+        self.ledger = ledger.load(out)
+        self.saved = self.ledger.model_dump()
+        self.ledger.begin(self.settings.deciding())
+        self.ledger.clear_mended()
 
     def execute(self, files: list[InputFile], months: list[str]) -> list[Outcome]:
         wanted = {each for month in months for each in window_of(month, self.settings.window)}
         inventory = take_inventory(files, wanted, self.ledger, self.graph, self.progress)
         self.ledger.forget_replaced({file.url for file in files}, inventory.files)
-        todo = self._triage(inventory, months)
-        if todo:
-            needed = [file for window in todo.values() for held in window.values() for file in held]
-            self.graph.drive(self._jobs(todo), needed, THREADS_PER_MONTH)
+        if todo := self._triage(inventory, months):
+            self.graph.prepare([file for window in todo.values() for file in _files(window)])
+            for done, outcome in enumerate(self.graph.side_by_side(self._jobs(todo, files)), 1):
+                self._conclude(outcome)
+                self.progress.update("All", done, len(todo), "months")
         # Input that is bad throughout leaves the output as it was.
-        if not all(isinstance(o.error, InputError) or o.state == "skipped" for o in self.outcomes):
-            self._migrate()
-            self._remember()
-        return sorted(self.outcomes, key=lambda outcome: outcome.month)
+        usable = any(o.state not in ("failed", "skipped") for o in self.outcomes)
+        if usable or any(isinstance(o.error, RunError) for o in self.outcomes):
+            self._save()
+        return sorted(self.outcomes, key=lambda outcome: outcome.month or "")
 
     def _triage(self, inventory: Inventory, months: list[str]) -> dict[str, Window]:
         """Settle the months that need no cluster. For the others, give their windows' files."""
-        present = inventory.files.keys() | inventory.errors.keys()
-        unplaced = sorted(label for label in inventory.errors if "/" in label)
-        candidates = months or sorted(present - set(unplaced))
-        windows = {month: window_of(month, self.settings.window) for month in candidates}
-        if not unplaced:  # What seems to be lacking may be in a file that cannot be read.
+        present = inventory.files.keys() | inventory.unreadable.keys()
+        windows = {m: window_of(m, self.settings.window) for m in months or sorted(present)}
+        if not inventory.unplaced:  # What seems to be lacking may be in a file that cannot be read.
             plan.require_months(windows, present, every=bool(months))
-        if not inventory.errors:
-            plan.require_airlines(self.settings.airlines, inventory.airlines)
-        for url in unplaced:
-            self._fail(url, inventory.errors[url])
+            if not inventory.unreadable:
+                plan.require_airlines(self.settings.airlines, inventory.airlines)
+        for url, error in inventory.unplaced.items():
+            self._conclude(_failure(None, [url], error))
 
-        todo = {}
+        todo, strays = {}, {} if months else inventory.strays
         for month, window in windows.items():
-            strays = set() if months else inventory.strays.keys()
-            if errors := [inventory.errors[each] for each in window if each in inventory.errors]:
-                self._fail(month, errors[0])
+            if unreadable := [inventory.unreadable[m] for m in window if m in inventory.unreadable]:
+                url, error = unreadable[0]
+                self._conclude(_failure(month, [url], error))
             elif month in strays:
-                reason = f"{inventory.strays[month]:,} stray rows, which only --month would publish"
+                reason = f"{strays[month]:,} stray rows, which only --month would publish"
                 self._conclude(Outcome(month, "skipped", reason))
             elif missing := [each for each in window if each not in present or each in strays]:
                 self._conclude(Outcome(month, "skipped", f"the input lacks {', '.join(missing)}"))
             else:
                 files = {each: inventory.files[each] for each in window}
                 survey = self.ledger.survey(files)
-                if survey and isinstance(decision := self._decide(month, survey), plan.Keep):
-                    self._keep(month, decision)
+                if survey and isinstance(decision := self._decide(month, survey), Outcome):
+                    self._conclude(decision)
                 else:
                     todo[month] = files
         return todo
 
-    def _jobs(self, todo: dict[str, Window]) -> Iterable[Job]:
-        last_use = {
-            file.url: month
-            for month, window in todo.items()
-            for files in window.values()
-            for file in files
-        }
+    def _jobs(
+        self, todo: dict[str, Window], files: list[InputFile]
+    ) -> Iterator[Callable[[], Outcome]]:
+        """Each month's work. A file is read once, and forgotten after the last month it holds."""
+        last_use = {file.url: month for month, window in todo.items() for file in _files(window)}
+        self.graph.forget([file.url for file in files if file.url not in last_use])
+        if len(todo) > 1:
+            self.progress.update("All", 0, len(todo), "months")
         for month, window in todo.items():
-            flights = {
-                each: self.graph.submit("merge", each, [self.graph.read(file) for file in files])
-                for each, files in window.items()
-            }
-            self.graph.keep_reads({url for url, last in last_use.items() if last > month})
-            yield self._month(month, window, flights)
+            flights = {each: self.graph.merge(each, window[each]) for each in window}
+            self.graph.forget([f.url for f in _files(window) if last_use[f.url] == month])
+            yield partial(self._month, month, window, flights)
 
-    def _month(self, month: str, files: Window, flights: "dict[str, Future]") -> Job:
-        started = time.monotonic()
+    def _month(self, month: str, window: Window, flights: dict[str, Future]) -> Outcome:
+        """Survey, decide, compute and publish one month, in a thread of its own."""
+        urls = list(dict.fromkeys(file.url for file in _files(window)))
         try:
-            for each in files:
-                surveyed = yield self.graph.submit("survey", each, flights[each])
-                self.ledger.enter(each, files[each], surveyed)
-            survey = self.ledger.survey(files)
-            assert survey
-            decision = self._decide(month, survey)
-            if isinstance(decision, plan.Keep):
-                self._keep(month, decision)
-                return
-            strata = yield from self._strata(month, survey, decision, list(flights.values()))
-            flights.clear()  # Lets the workers forget them.
-            run_id = publish.new_run_id()
-            row = survey.run_columns() | {
-                "format_version": FORMAT_VERSION,
-                "version": VERSION,
-                "settings": json.dumps(self.settings.deciding(), sort_keys=True),
-                "inputs": list(dict.fromkeys(file.url for held in files.values() for file in held)),
-                "strata": decision.strata,
-                "seconds": time.monotonic() - started,
-            }
-            contents, headline = yield self.graph.submit("encode", strata, row, run_id)
-        except ClusterError:
-            raise
+            surveys = {each: self.graph.survey(each, flights[each]) for each in window}
         except Exception as error:
-            self._fail(month, error)
-            return
-        finally:
-            flights.clear()
-            self.progress.finish(month)
-        self._migrate()
-        publish.publish(self.out, month, run_id, contents, self.lease)
-        checkpoints.discard(self.out, month)
-        self._conclude(Outcome(month, "published", decision.reason, survey, headline))
-        self._remember()
+            return _failure(month, urls, error)
+        with self.one_at_a_time:
+            for each in window:
+                self.ledger.enter(each, window[each], surveys[each])
+            decision = self._decide(month, survey := combined(list(surveys.values())))
+        if isinstance(decision, Outcome):
+            return decision
 
-    def _strata(
-        self, month: str, survey: Survey, decision: plan.Compute, flights: "list[Future]"
-    ) -> Generator[Awaited, Any, list[bytes]]:
-        """Compute the strata that no killed run has left, and save each as it finishes."""
-        key = ledger.digest(survey.fingerprint, self.settings.deciding(), VERSION)
-        done = checkpoints.load(self.out, month, key) if month in self.unfinished else {}
-        left = [name for name in decision.strata if name not in done]
-        kept = len(decision.strata) - len(left)
+        assert self.lease
+        strata, run_id = decision.strata, publish.new_run_id()
+        publish.begin(self.out, month, run_id, self.lease)
         log.info(
-            f"{month}: computing {len(left)} of {len(decision.strata)} strata "
-            f"from {survey.account.rows_used:,} flights ({decision.reason}).",
-            extra={"fields": {"event": "computing", "month": month, "strata": left, "kept": kept}},
+            f"{month}: computing {len(strata)} strata from {survey.account.rows_used:,} flights "
+            f"({decision.reason}).",
+            extra={"fields": {"event": "computing", "month": month, "strata": strata}},
+        )
+        row = run_row(survey, self.settings, strata, urls)
+        show = partial(self.progress.update, month, unit="targets")
+        try:
+            files, headline = self.graph.compute(month, [*flights.values()], row, run_id, show)
+        except Exception as error:
+            return _failure(month, urls, error)
+        finally:
+            self.progress.finish(month)
+        self._save()
+        publish.publish(self.out, month, run_id, files, self.lease)
+        return Outcome(month, "published", decision.reason, survey, headline, strata=tuple(strata))
+
+    def _decide(self, month: str, survey: Survey) -> plan.Compute | Outcome:
+        """The month's outcome, unless it is to be computed."""
+        published, damaged = self.published.get(month), month in self.damaged
+        compare = partial(loss.change_of, self.out, month, survey)
+        decision = plan.decide(
+            survey, published, self.settings, compare, force=self.force, damaged=damaged
+        )
+        if isinstance(decision, plan.Compute):
+            strata = tuple(decision.strata)
+            planned = Outcome(month, "planned", decision.reason, survey, strata=strata)
+            return decision if self.lease else planned
+        reason = "; ".join(filter(None, [decision.withheld, *decision.out_of_date]))
+        if not decision.withheld:
+            return Outcome(month, "out of date" if reason else "unchanged", reason)
+        error = InputError(
+            f"{month} has new flights that are not published: {reason}. "
+            f"To replace the published month, run with --month {month} --force."
+        )
+        return Outcome(
+            month,
+            "out of date",
+            reason,
+            error=error if decision.leaves_news else None,
+            withheld=decision.withheld,
         )
 
-        def save(name: str, content: bytes) -> None:
-            checkpoints.save(self.out, month, key, name, content)
-            done[name] = content
-
-        yield from self.graph.strata(month, left, flights, self.progress, save)
-        return [done[name] for name in decision.strata]
-
-    def _decide(self, month: str, survey: Survey) -> plan.Compute | plan.Keep:
-        published, damaged = self.published.get(month), month in self.damaged
-        return plan.decide(survey, published, self.settings, force=self.force, damaged=damaged)
-
-    def _keep(self, month: str, decision: plan.Keep) -> None:
-        if month in self.unfinished:  # A forced run was killed, and nobody asks for it again.
-            checkpoints.discard(self.out, month)
-        reason = "; ".join(filter(None, [decision.held, *decision.out_of_date]))
-        self._conclude(Outcome(month, "out of date" if reason else "unchanged", reason))
-        if decision.held:
-            self.ledger.held[month] = decision.held
-
-    def _fail(self, month: str, error: Exception) -> None:
-        reason = str(error)
-        if not isinstance(error, InputError | RunError):
-            log.error("%s: a task failed.", month, exc_info=error)
-            reason = f"{month}: {type(error).__name__}: {error}"
-        # Without its traceback, whose frames would keep the month's flights on the workers.
-        self._conclude(Outcome(month, "failed", redact(reason), error=error.with_traceback(None)))
-
     def _conclude(self, outcome: Outcome) -> None:
-        if outcome.state != "skipped":
-            self.ledger.held.pop(outcome.month, None)
-            self.ledger.failed.pop(outcome.month, None)
-        if outcome.error:
-            self.ledger.failed[outcome.month] = outcome.reason
+        with self.one_at_a_time:
+            self.ledger.note(outcome)
         self.outcomes.append(outcome)
         self.on_outcome(outcome)
 
-    def _migrate(self) -> None:
-        if migrate.outdated(self.published):
-            migrate.migrate(self.out, self.lease)
-            self.published = tables.runs(self.out)
+    def _save(self) -> None:
+        """Bring the months of an earlier format to ours, and write the ledger if it changed."""
+        with self.one_at_a_time:
+            if self.lease and migrate.outdated(self.published):
+                migrate.migrate(self.out, self.lease)
+                self.published = tables.runs(self.out)
+            if self.lease and self.saved != (now := self.ledger.model_dump()):
+                self.lease.check()
+                ledger.save(self.out, self.ledger)
+                self.saved = now
 
-    def _remember(self) -> None:
-        if self.ledger != self.stored:
-            self.lease.check()
-            ledger.save(self.out, self.ledger)
-            self.stored = self.ledger.model_copy(deep=True)
+
+def _files(window: Window) -> list[InputFile]:
+    return [file for files in window.values() for file in files]
+
+
+def _failure(month: str | None, urls: list[str], error: Exception) -> Outcome:
+    """A month fails alone, but the failure of the cluster ends the run."""
+    if isinstance(error, ClusterError):
+        raise error
+    if not isinstance(error, InputError | RunError):
+        log.error("%s: a task failed.", month or urls[0], exc_info=error)
+        error = RunError(f"{month or urls[0]}: {type(error).__name__}: {error}")
+    # A new error has no traceback, whose frames would keep the month's flights on the workers.
+    error = (InputError if isinstance(error, InputError) else RunError)(redact(str(error)))
+    return Outcome(month, "failed", str(error), error=error, files=tuple(urls))

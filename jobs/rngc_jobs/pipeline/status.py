@@ -1,13 +1,18 @@
 """The state of an output folder, read without taking its lock."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from rngc_io import checkpoints, lock, tables
-from rngc_io.errors import InputError
+from rngc_io import lock, tables
+from rngc_io.errors import InputError, RunError
 from rngc_io.output import publish
-from rngc_io.storage import Url, absolute, locate, reaching
-from rngc_jobs.pipeline import ledger, plan
+from rngc_io.output.provenance import staleness
+from rngc_io.output.schemas import ALL
+from rngc_io.storage import Url, absolute, is_folder, locate, reaching
+from rngc_jobs.pipeline import ledger
+from rngc_jobs.results.noise import noise_warning
+from rngc_jobs.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class MonthStatus:
     strata: list[str] | None = None
     version: str | None = None
     run_id: str | None = None
+    warning: str | None = None  # that much of the whole system's network may be chance
 
 
 @dataclass(frozen=True)
@@ -36,21 +42,18 @@ class Status:
 def status(out: Url) -> Status:
     fs, root = locate(out)
     with reaching(out):
-        if not fs.isdir(root):
+        if not is_folder(fs, root):
             raise InputError(f"There is no folder {absolute(out)}. Name the --out of a run.")
         writer, published, known = lock.holder(out), tables.runs(out), ledger.load(out)
-        partial = {
-            month: f"{len(strata)} strata are finished, and the next run keeps them"
-            for month, strata in checkpoints.saved(out).items()
-        }
+        partial = dict.fromkeys(publish.begun(out), "a run has begun it and not finished")
         partial |= dict.fromkeys(tables.damaged(out, published), "a table's file is gone")
         partial |= dict.fromkeys(publish.interrupted(out), "publishing is not finished")
-    unreadable = {label: error for label, error in known.failed.items() if "/" in label}
+    known.clear_mended()
 
     def describe(month: str) -> MonthStatus:
         run = published.get(month)
         out_of_date = [known.held[month]] if month in known.held else []
-        out_of_date += plan.staleness(run, known.settings) if run else []
+        out_of_date += staleness(run, known.settings, VERSION) if run else []
         columns = ("complete", "days", "rows_used", "strata", "version", "run_id")
         return MonthStatus(
             month,
@@ -58,9 +61,18 @@ def status(out: Url) -> Status:
             known.failed.get(month) or partial.get(month),
             out_of_date,
             published=run is not None,
+            warning=_warning(out, month, run) if run else None,
             **{column: run[column] for column in columns} if run else {},
         )
 
-    months = sorted({*published, *partial, *known.failed} - unreadable.keys())
+    months = sorted({*published, *partial, *known.failed})
     writing = str(writer) if writer else None
-    return Status(absolute(out), writing, list(map(describe, months)), unreadable)
+    return Status(absolute(out), writing, list(map(describe, months)), known.unreadable)
+
+
+def _warning(out: Url, month: str, run: tables.Run) -> str | None:
+    with suppress(InputError, RunError):  # The file may be damaged, or just being replaced.
+        for row in tables.read_month(out, "metrics", month, run).to_pylist():
+            if row["stratum"] == ALL:
+                return noise_warning(row["links"], row["control_links"])
+    return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
-from rngc_jobs.pipeline.cluster import connect
+from rngc_jobs.cluster import connect
 from rngc_jobs.validate.real import real_tables
 from rngc_jobs.validate.series import PRESETS, henon_tables, series_tables
 from rngc_jobs.validate.simulated import simulator_tables

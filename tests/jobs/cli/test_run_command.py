@@ -9,7 +9,12 @@ from contextlib import suppress
 
 import pytest
 
+from rngc_io.flights.account import Account
 from rngc_io.lock import lock
+from rngc_jobs.cli.run import show
+from rngc_jobs.pipeline.assemble import Headline
+from rngc_jobs.pipeline.outcome import Outcome
+from rngc_jobs.pipeline.survey import Survey
 from tests.parts.flights import QUICK_ENVIRONMENT, flights, write
 from tests.parts.processes import BIN, finish, rngc, started
 
@@ -33,7 +38,10 @@ def test_help_loads_nothing_heavy_and_lists_every_command():
     listed = [
         line.split()[0] for line in rngc("--help").stdout.split("Commands:\n")[1].splitlines()
     ]
-    assert " ".join(listed) == "demo run ingest fetch status report explain export infer validate"
+    assert (
+        " ".join(listed)
+        == "demo run ingest fetch status remove report explain export infer validate"
+    )
 
 
 def test_the_client_loads_no_kernels_and_on_an_idle_night_no_dask(tmp_path):
@@ -89,7 +97,7 @@ def test_a_terminal_gets_a_bar_while_a_pipe_gets_the_results(tmp_path):
             while chunk := output.read(4096):
                 shown += chunk
         assert "Top spreaders" in finish(process).stdout
-    assert b"0/19" in shown
+    assert b"0/6" in shown
 
 
 @pytest.mark.parametrize(
@@ -124,3 +132,30 @@ def test_status_of_no_folder_is_a_mistake(tmp_path):
     result = rngc("status", tmp_path / "absent")
     assert result.returncode == 2
     assert "no folder" in result.stderr
+
+
+def test_json_tells_each_month_even_when_one_fails_and_remove_takes_one_out(tmp_path):
+    source, out = tmp_path / "in", tmp_path / "out"
+    write(source / "2006-05.parquet", flights("2006-05", 8))
+    (source / "2006-06.csv").write_text("")
+    result = rngc("run", source, "--out", out, "--json", env=QUICK_ENVIRONMENT)
+    summary = json.loads(result.stdout)
+    may, june = summary["months"]
+    assert (may["state"], may["rows_used"], may["nodes"]) == ("published", 2496, 6)
+    assert (result.returncode, june["state"], june["reason"]) == (2, "failed", summary["error"])
+
+    options = ["--month", "2006-05..2006-05", "--force", "--dry-run"]
+    assert (
+        "2006-05 would be published (forced)" in rngc("run", source, "--out", out, *options).stdout
+    )
+    assert rngc("remove", out, "--month", "2006-05").returncode == 0
+    assert not list(out.rglob("*.parquet"))
+
+
+@pytest.mark.parametrize(("control_links", "warnings"), [(25, 0), (26, 1)])
+def test_a_summary_warns_when_the_control_finds_over_a_quarter(capsys, control_links, warnings):
+    survey = Survey(fingerprint="", account=Account(), days=31, complete=True, airlines={})
+    show(
+        Outcome("2006-05", "published", "new", survey, Headline(9, 100, control_links, [], 0, 0, 0))
+    )
+    assert capsys.readouterr().out.count("Read with care") == warnings

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 from contextlib import ExitStack
 from ipaddress import ip_address
 
@@ -60,12 +61,13 @@ def test_two_workers_give_the_rows_of_one_and_listen_on_loopback_only(may, expec
     ) as process:
         read_until(process, "computing")
         family = [psutil.Process(process.pid), *processes.descendants(process)]
+        workers = processes.local_workers(process)
         sockets = [each for member in family for each in member.net_connections()]
         assert finish(process).returncode == 0
-    assert len(family) == 4
+    assert len(workers) == 2
     assert sockets
     assert all(ip_address(each.laddr.ip).is_loopback for each in sockets)
-    assert not living(family)
+    until(lambda: not living(family))
     assert rows(tmp_path) == expected
 
 
@@ -181,15 +183,13 @@ def test_a_cluster_that_is_lost_in_mid_run_is_an_error(may, tmp_path, victim, bl
 def test_a_stopped_run_leaves_no_process_behind(may, tmp_path, blow):
     with start_rngc("run", may, "--out", tmp_path, "--workers", 2, env=SLOW_ENVIRONMENT) as process:
         read_until(process, "computing")
-        family = processes.descendants(process)
+        family, workers = processes.descendants(process), processes.local_workers(process)
         process.send_signal(blow)
         process.wait()
-        if blow == signal.SIGKILL:
-            until(lambda: not living(family))
-        else:
-            assert not living(family)
+        until(lambda: not living(family))
+        if blow != signal.SIGKILL:
             assert_fails(finish(process), f"Stopped by {blow.name}", tmp_path)
-    assert len(family) == 3
+    assert len(workers) == 2
 
 
 def test_a_stopped_run_cancels_its_tasks_and_no_others(may, cluster, tmp_path):
@@ -205,3 +205,39 @@ def test_a_stopped_run_cancels_its_tasks_and_no_others(may, cluster, tmp_path):
         keys = lambda dask_scheduler: list(dask_scheduler.tasks)  # noqa: E731
         until(lambda: list(neighbour.run_on_scheduler(keys)) == ["theirs"])
         assert theirs.result() == 1
+
+
+def test_a_worker_that_is_paused_for_memory_fails_the_run_at_the_deadline(may, tmp_path):
+    env = {"DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE": "0.00001"}
+    with processes.scheduler() as scheduler, processes.worker(scheduler.address, env=env):
+        with Client(scheduler.address, set_as_default=False) as client:
+            until(lambda: "paused" in str(client.scheduler_info()["workers"]))
+        result = run(may, tmp_path, "--scheduler", scheduler.address, "--deadline", 3)
+    assert_fails(result, "for lack of memory, and nothing has run for 3 s", tmp_path)
+
+
+SCRIPT = """
+import copy, os, sys
+from concurrent.futures import ThreadPoolExecutor
+import dask, distributed
+from rngc_configs.settings import Settings
+from rngc_jobs.pipeline.run import run
+
+print("started")
+before = copy.deepcopy(dask.config.config), dict(os.environ)
+settings = Settings(workers=1, random_networks=20)
+with ThreadPoolExecutor() as pool:
+    calls = [pool.submit(run, sys.argv[1], out, settings) for out in ("a", "b")]
+print(*(call.result()[0].state for call in calls), before == (dask.config.config, os.environ))
+"""
+
+
+def test_overlapping_calls_from_a_script_without_a_main_guard_leave_its_settings(
+    may, expected, tmp_path
+):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    options = {"cwd": tmp_path, "stdout": -1, "stderr": -1}
+    with processes.started(sys.executable, "script.py", may, **options) as process:
+        result = finish(process)
+    assert (result.stdout, result.stderr) == ("started\npublished published True\n", "")
+    assert rows(tmp_path / "a") == rows(tmp_path / "b") == expected

@@ -1,20 +1,25 @@
 """The rules of a nightly run, on a real local cluster."""
 
 import json
-import logging
 import os
 import shutil
+from contextlib import nullcontext
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from rngc_io import checkpoints, tables
+from rngc_io import tables
 from rngc_io.errors import InputError, RunError
+from rngc_io.flights import reader
 from rngc_io.lock import lock
+from rngc_io.output import publish
+from rngc_jobs.pipeline import ledger
+from rngc_jobs.pipeline.remove import remove
 from rngc_jobs.pipeline.run import run
 from rngc_jobs.pipeline.status import status
-from tests.parts.flights import AIRLINES, QUICK, flights, rows, snapshot, write
+from tests.parts.flights import AIRLINES, AIRPORTS, QUICK, flights, rows, snapshot, write
 from tests.parts.processes import until
 
 pytest_plugins = ["tests.parts.fixtures"]
@@ -37,9 +42,13 @@ def out(tmp_path):
 def night(client, source, out):
     """Run the job, and give what became of each month."""
 
-    def night(inputs=source, *, to=out, months=(), force=False, client=client, **settings):
+    def night(
+        inputs=source, *, to=out, months=(), force=False, dry_run=False, client=client, **settings
+    ):
         chosen = QUICK.model_validate(QUICK.model_dump() | {"airlines": "none"} | settings)
-        outcomes = run(inputs, to, chosen, months=months, force=force, client=client)
+        outcomes = run(
+            inputs, to, chosen, months=months, force=force, dry_run=dry_run, client=client
+        )
         return {outcome.month: outcome.state for outcome in outcomes}
 
     return night
@@ -105,24 +114,61 @@ def test_a_month_that_is_still_arriving_is_redone_as_it_grows(night, source, out
         assert (month.days, month.complete) == (days, complete)
 
 
-@pytest.mark.parametrize(
-    ("later", "loss"),
-    [
-        ({"days": 10}, "3,120 flights, where 6,240 are published"),
-        ({"days": 19, "airlines": AIRLINES | {"UA": 6}}, "19 days, where 20 are published"),
-        ({"days": 31, "airlines": {"AA": 6, "WN": 4}}, "no flights of 5F"),
-    ],
-)
-def test_shrunken_input_replaces_a_month_only_by_force(night, source, out, later, loss):
-    write(source / "may.parquet", flights(MAY, 20))
+def without_arrivals(table):
+    unknown = pa.nulls(len(table), table["actual_arrival"].type)
+    return table.set_column(table.column_names.index("actual_arrival"), "actual_arrival", unknown)
+
+
+def elsewhere(table):
+    """The same flights in another country."""
+    for name in ("origin", "destination"):
+        places = pc.index_in(table[name], pa.array(AIRPORTS))
+        codes = pa.array(["GRU", "GIG", "BSB", "CNF", "POA", "REC"]).take(places)
+        table = table.set_column(table.column_names.index(name), name, codes)
+    return table
+
+
+TWENTY_DAYS = flights(MAY, 20)
+LOSSES = {  # each with whether the input also has flights that are not published
+    "shrunk: 3,120 arrivals, where 6,240 are published": (flights(MAY, 10), False),
+    "shrunk: 0 arrivals, where 6,240 are published": (without_arrivals(TWENTY_DAYS), False),
+    "shrunk: 0 arrivals for the day 2006-05-20, where 312": (flights(MAY, 19), False),
+    "for the day 2006-05-20": (flights(MAY, 19, airlines=AIRLINES | {"UA": 6}), True),
+    "0 arrivals for the airline 5F": (flights(MAY, airlines={"AA": 6, "WN": 4}), True),
+    "other airports than the published ATL": (elsewhere(flights(MAY)), True),
+}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_real_loss_replaces_a_month_only_by_force(night, source, out, loss):
+    write(source / "may.parquet", TWENTY_DAYS)
     night(airlines="5F")
-    before = rows(out)
-    write(source / "may.parquet", flights(MAY, **later))
-    assert night() == night(client=NO_CLUSTER) == {MAY: "out of date"}
+    before, (later, has_news) = rows(out), LOSSES[loss]
+    write(source / "may.parquet", later)
+    for options in ({}, {"client": NO_CLUSTER}):
+        with pytest.raises(InputError, match=loss) if has_news else nullcontext():
+            assert night(**options) == {MAY: "out of date"}
     assert rows(out) == before
-    assert status(out).months[0].out_of_date == [f"the input has shrunk: {loss}"]
+    assert loss in status(out).months[0].out_of_date[0]
     assert night(force=True) == {MAY: "published"}
     assert not status(out).months[0].out_of_date
+
+
+def test_a_correction_that_removes_some_rows_or_a_mistyped_airline_is_published(night, source, out):
+    write(source / "may.parquet", TWENTY_DAYS, flights(MAY, 1, airlines={"ZZ": 2})[:5])
+    night(airlines="all")
+    write(source / "may.parquet", TWENTY_DAYS.filter([row % 20 > 0 for row in range(6240)]))
+    assert night(airlines="all") == {MAY: "published"}
+    row = tables.runs(out)[MAY]
+    assert (row["arrivals"], sorted(row["strata"])) == (5928, ["5F", "AA", "WN", "all"])
+
+
+def test_a_growing_month_follows_the_present_settings(night, source, out):
+    write(source / "may.parquet", flights(MAY, 10))
+    night()
+    write(source / "may.parquet", flights(MAY, 11))
+    assert night(max_lag=3) == {MAY: "published"}
+    assert json.loads(tables.runs(out)[MAY]["settings"])["max_lag"] == 3
 
 
 def test_stray_rows_neither_replace_a_month_nor_make_one(night, source, out):
@@ -143,7 +189,8 @@ def test_other_settings_replace_a_month_only_by_force(night, source, out):
     assert night(max_lag=3, client=NO_CLUSTER) == {MAY: "out of date"}
     assert status(out).months[0].out_of_date == ["published with max_lag = 6, not 3"]
     write(source / "may.parquet", flights(MAY, seed=1))
-    assert night(max_lag=3) == {MAY: "out of date"}
+    with pytest.raises(InputError, match=r"not published: its flights changed; .* max_lag"):
+        night(max_lag=3)
     assert rows(out) == before
     assert night(max_lag=3, force=True) == {MAY: "published"}
     assert json.loads(tables.runs(out)[MAY]["settings"])["max_lag"] == 3
@@ -196,28 +243,73 @@ def test_a_month_that_lost_a_file_is_made_again(night, source, out):
     assert rows(out) == before
 
 
-def test_the_next_run_keeps_the_finished_strata(night, source, out, tmp_path, monkeypatch, caplog):
-    write(source / "may.parquet", flights(MAY))
-    night(to=tmp_path / "undisturbed", airlines="all")
-    save = checkpoints.save
+def test_the_next_run_keeps_the_finished_months(night, source, out, tmp_path, monkeypatch):
+    write(source / "both.parquet", flights(APRIL, 8), flights(MAY, 8))
+    night(to=tmp_path / "undisturbed")
+    publish_month = publish.publish
 
-    def interrupt_after_two(*arguments):
-        save(*arguments)
-        if arguments[3] == "AA":
+    def interrupt_may(out, month, *rest):
+        if month == MAY:
+            until(lambda: tables.months(out))
             raise KeyboardInterrupt
+        publish_month(out, month, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(checkpoints, "save", interrupt_after_two)
-        night(airlines="all")
-    assert [(month.state, month.published) for month in status(out).months] == [("partial", False)]
-    shutil.copytree(out, tmp_path / "copy")
-    with caplog.at_level(logging.INFO, "rngc_jobs"):
-        night(airlines="all")
-        night(airlines="all", to=tmp_path / "copy", seed=1)
-    computed = [record.fields["strata"] for record in caplog.records if "computing" in record.msg]
-    assert computed == [["WN", "5F"], ["all", "AA", "WN", "5F"]]
+        patch.setattr(publish, "publish", interrupt_may)
+        night()
+    assert [(m.state, m.published) for m in status(out).months] == [
+        ("done", True),
+        ("partial", False),
+    ]
+    assert night() == {APRIL: "unchanged", MAY: "published"}
     assert rows(out) == rows(tmp_path / "undisturbed")
-    assert checkpoints.saved(out) == {}
+
+
+@pytest.mark.parametrize("table", ["delays", "runs"])
+def test_a_file_that_is_not_ours_among_the_tables_is_refused_by_name(night, source, out, table):
+    write(source / "may.parquet", flights(MAY, 1))
+    theirs = write(out / table / f"month={MAY}" / "part-0.parquet", flights(MAY, 1))
+    before = snapshot(out)
+    for inputs in (source, out / table):
+        with pytest.raises(InputError, match=f"{theirs} was not written by rngc"):
+            night(inputs, force=True, client=NO_CLUSTER)
+    assert snapshot(out) == before
+
+
+def test_a_dry_run_says_what_a_run_would_do_and_writes_nothing(night, source, out):
+    write(source / "april.parquet", flights(APRIL, 2))
+    assert night(dry_run=True) == {APRIL: "planned"}
+    assert not out.exists()
+    night()
+    write(source / "may.parquet", flights(MAY, 2))
+    with lock(out):  # It does not mind a run that is at work.
+        before = snapshot(out)
+        assert night(dry_run=True) == {APRIL: "unchanged", MAY: "planned"}
+        assert snapshot(out) == before
+
+
+def test_a_range_of_months_is_run_and_removed(night, source, out):
+    write(source / "all.parquet", *(flights(month, 2) for month in (APRIL, MAY, JUNE)))
+    assert night(months=[f"{MAY}..{JUNE}"]) == {MAY: "published", JUNE: "published"}
+    june = {path: data for path, data in snapshot(out).items() if f"month={JUNE}" in path}
+    assert remove(out, [f"{APRIL}..{MAY}"]) == [MAY]
+    assert {path: data for path, data in snapshot(out).items() if "ledger" not in path} == june
+    with pytest.raises(InputError, match=r"no month 2006-05\. It has 2006-06"):
+        remove(out, [MAY])
+    assert night(months=[MAY]) == {MAY: "published"}
+
+
+def test_a_month_is_not_failed_once_its_bad_file_is_gone(night, source, out):
+    write(source / "april.parquet", flights(APRIL, 2))
+    (source / "2006-05.csv").touch()
+    with pytest.raises(InputError):
+        night()
+    night(source / "april.parquet")
+    assert [month.state for month in status(out).months] == ["done", "failed"]
+    (source / "2006-05.csv").unlink()
+    assert [month.state for month in status(out).months] == ["done"]
+    night()
+    assert not ledger.load(out).failed
 
 
 @pytest.mark.parametrize("name", ["month=2006-05/part.parquet", "flights_2006_5.parquet"])
@@ -330,12 +422,26 @@ def test_a_given_client_stays_open_and_is_left_with_no_tasks(night, source, clie
     assert client.submit(abs, -1).result() == 1
 
 
-def test_a_single_month_is_read_once_and_has_one_task_for_each_target(night, source, client):
+def test_each_file_is_read_once_and_each_airport_of_a_month_has_one_task(night, source, client):
     from distributed import get_task_stream
 
-    write(source / "a.parquet", flights(MAY)[:5000])
-    write(source / "b.parquet", flights(MAY)[5000:])
+    write(source / "a.parquet", flights(APRIL, 8), flights(MAY, 8)[:1000])
+    write(source / "b.parquet", flights(MAY, 8)[1000:])
+    write(source / "c.parquet", flights(JUNE, 8))
     with get_task_stream(client) as stream:
         night(airlines="all")
-    steps = [str(task["key"][0]).partition("-")[0] for task in stream.data]
-    assert (steps.count("read"), steps.count("target")) == (2, 6 + sum(AIRLINES.values()))
+    steps = [task["key"].partition("-")[0] for task in stream.data]
+    assert (steps.count("read_file"), steps.count("search")) == (3, 3 * len(AIRPORTS))
+
+
+def test_row_groups_are_read_side_by_side_to_the_same_rows(night, source, out, client, monkeypatch):
+    from distributed import get_task_stream
+
+    source.mkdir()
+    pq.write_table(flights(MAY, 8), source / "may.parquet", row_group_size=1000)
+    night(to=source.parent / "whole")
+    monkeypatch.setattr(reader, "PIECE_BYTES", 1000)
+    with get_task_stream(client) as stream:
+        night()
+    assert sum(task["key"].startswith("read_piece") for task in stream.data) == 3
+    assert rows(out) == rows(source.parent / "whole")
