@@ -107,21 +107,9 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
     }
     pasted = pasted_times({name: parsed[name][:] for name in times if name not in clocks})
 
-    for scheduled, actual, delay in EVENTS:
-        if scheduled in cells or (scheduled == "scheduled_arrival" and "block_time" in cells):
-            continue
-        # With no schedule in the file, the actual time less the delay gives it.
-        wall = parsed.pop(actual)[:] - parsed[delay][:]
-        if actual in clocks:
-            wall = np.where(np.isfinite(wall), wall % DAY, wall)
-            clocks.add(scheduled)
-        if actual in offsets:
-            offsets[scheduled] = offsets[actual]
-        parsed[scheduled] = Column(wall, np.arange(len(wall)))
-
     zones = [each.time_zone if zone == LOCAL else zone or "UTC" for each in codes.airports]
     zone_names = sorted(set(filter(None, zones)) or {"UTC"})
-    return Columns(
+    columns = Columns(
         layout=layout,
         numbers=parsed,
         offsets=offsets,
@@ -133,6 +121,26 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
         zone_names=zone_names,
         zone_of_airport=np.array([zone_names.index(name) if name else NO_ZONE for name in zones]),
     )
+    if "scheduled_departure" not in cells:
+        columns = _with_schedule(columns, *EVENTS[0])
+    if not cells.keys() & {"scheduled_arrival", "block_time"}:
+        columns = _with_schedule(columns, *EVENTS[1])
+    return columns
+
+
+def _with_schedule(
+    columns: Columns, scheduled: Meaning, actual: Meaning, delay: Meaning
+) -> Columns:
+    """With a scheduled time that the file lacks: the actual time less the delay."""
+    parsed, offsets, clocks = dict(columns.numbers), dict(columns.offsets), columns.clocks
+    wall = parsed.pop(actual)[:] - parsed[delay][:]
+    if actual in clocks:
+        wall = np.where(np.isfinite(wall), wall % DAY, wall)
+        clocks |= {scheduled}
+    if actual in offsets:
+        offsets[scheduled] = offsets[actual]
+    parsed[scheduled] = Column(wall, np.arange(len(wall)))
+    return replace(columns, numbers=parsed, offsets=offsets, clocks=clocks)
 
 
 def _seconds(minutes: Cells) -> np.ndarray:

@@ -8,12 +8,12 @@ AIRPORTS_IN_FILE = 30_000  # The list of all airfields has about 28,000.
 # Past these a month is refused.
 AIRPORTS = 5_000  # About 4,000 in the world have scheduled flights.
 AIRLINES = 1_500  # Under 1,000 fly to a schedule, and tails or flight numbers come in thousands.
-UNREADABLE_SHARE = 0.25
+UNREADABLE_SHARE = 0.25  # Real files lose under 1%. Far more means a wrong setting.
 
 # Past these a row is dropped. Together they keep a month's hour axis under 100 days.
-CODE_LENGTH = 64
+CODE_LENGTH = 64  # An airline's full name still fits.
 FIRST_YEAR, LAST_YEAR = 1970, 2099
-BLOCK_TIME = 2 * DAY
-EARLY, LATE = 12 * HOUR, 7 * DAY
+BLOCK_TIME = 2 * DAY  # Twice the longest flight, for rows that span stops.
+EARLY, LATE = 12 * HOUR, 7 * DAY  # Beyond these, it is the date that is wrong.
 FROM_DATE = 2 * DAY  # between the flight's date and its scheduled departure
 FROM_FOLDER = 31 * DAY  # between the flight's date and the month that its folder names

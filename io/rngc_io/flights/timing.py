@@ -181,7 +181,7 @@ def _nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarr
 
 
 def _status(rows: Rows, left_late: np.ndarray, landed_late: np.ndarray) -> np.ndarray:
-    """What the file states; failing that, arrived if there is an arrival."""
+    """The status that the file states. If it states none, a flight with an arrival has arrived."""
     stated, missing = rows["status"], np.isnan(landed_late)
     status = np.where(missing | (stated == UNKNOWN), np.int8(UNKNOWN), np.int8(ARRIVED))
     if rows.columns.layout.no_departure_is_cancelled:

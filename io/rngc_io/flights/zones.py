@@ -38,7 +38,7 @@ class Zones:
 
     def showing(self, clock: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`to_utc` of the time of day `clock`, on the day that puts it closest to `near`."""
-        near_wall = 2 * near - self.to_utc(near)[0]  # An hour out, at worst, when clocks change.
+        near_wall = 2 * near - self.to_utc(near)[0]  # At worst an hour off as clocks change.
         return self.to_utc(np.round((near_wall - clock) / DAY) * DAY + clock)
 
 
