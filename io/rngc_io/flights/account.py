@@ -51,6 +51,10 @@ class Account:
         return sum(self.rows_dropped.get(each, 0) for each in (Reason.REPEATED, Reason.REMOVED))
 
     @property
+    def rows_distinct(self) -> int:
+        return self.rows_read - self.rows_replaced
+
+    @property
     def rows_unreadable(self) -> int:
         return self.rows_scheduled - self.rows_used - self.rows_replaced
 

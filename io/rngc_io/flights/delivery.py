@@ -13,6 +13,7 @@ from rngc_io.months import shifted
 STRAY_SHARE = 0.01
 # A mistyped year lands far from its file's other months. Even in a small file, few rows have one.
 ISOLATED_STRAY_SHARE = 0.1
+MOST_DAYS = 31
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,13 @@ class Delivery:
         return _digest(self.url, self.size, self.stamp, self.settings)
 
 
-def reading_of(file: InputFile, settings: InputSettings) -> str:
+def reading_of(file: InputFile, settings: str) -> str:
     """A key that stays the same for as long as reading the file again would tell nothing new.
 
-    The lake and the output both remember files by it.
+    The lake and the output both remember files by it. `settings` stands for all that decides how
+    the file is read.
     """
-    return Delivery(file.url, file.size, file.stamp, settings=settings_digest(settings)).reading
+    return Delivery(file.url, file.size, file.stamp, settings=settings).reading
 
 
 def settings_digest(settings: InputSettings) -> str:
@@ -60,10 +62,20 @@ def content_digest(fingerprint: str, account: Account) -> str:
     return _digest(fingerprint, sorted(account.rows_dropped.items()))
 
 
+def rows_of_month(files: Collection[tuple[int, int]]) -> int:
+    """A month's rows before its files are combined, from each file's rows and days of it.
+
+    Files may overlap, as daily exports of the month so far do. So they count as no more than a
+    month of the fullest days.
+    """
+    fullest_day = max((rows / max(days, 1) for rows, days in files), default=0)
+    return min(sum(rows for rows, _ in files), round(MOST_DAYS * fullest_day))
+
+
 def stray_months(rows: Mapping[str, int], deliveries: Iterable[Collection[str]]) -> set[str]:
     """The months that are only a trace in files of other months.
 
-    `rows` counts each month's rows in the whole input, and `deliveries` lists the months of each
+    `rows` counts each month's distinct rows in the input, and `deliveries` lists the months of each
     file. For a file of the lake, list those of each delivery behind it.
     """
     strays = set(rows)

@@ -13,10 +13,8 @@ from rngc_io.flights.account import Account
 from rngc_io.flights.combining import Combination
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.discover import InputFile
-from rngc_io.flights.fingerprints import fingerprint, row_digests
+from rngc_io.flights.fingerprints import row_digests
 from rngc_io.flights.schema import CODED, FLIGHTS
-
-__all__ = ["MonthFlights", "check", "delivered", "fingerprint", "from_deliveries", "merge"]
 
 # A correction may happen to remove a file's last row, but hardly its last three.
 ENDING_ROWS = 3

@@ -84,9 +84,9 @@ class Intake:
             for delivery in self._lake.deliveries(month):
                 taken_by[delivery.reading].add(month)
                 months[delivery.reading] = delivery.months
-        unseen = []
+        unseen, settings = [], settings_digest(self._settings)
         for file in files:
-            reading = reading_of(file, self._settings)
+            reading = reading_of(file, settings)
             if not self._force and reading in months and taken_by[reading] >= set(months[reading]):
                 for month in months[reading]:
                     self._report(Ingested(month, "unchanged"))
@@ -127,7 +127,7 @@ class Intake:
         deliveries += [(m, each.deliveries[0]) for m in self._pending for each in self._pending[m]]
         rows: Counter[str] = Counter()
         for month, delivery in deliveries:
-            rows[month] += delivery.account.rows_read - delivery.account.rows_replaced
+            rows[month] += delivery.account.rows_distinct
         return stray_months(rows, {tuple(delivery.months) for _, delivery in deliveries})
 
     def _write(self, month: str, parts: list[MonthFlights], is_stray: bool) -> Ingested:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from rngc_io.flights.delivery import stray_months
+from rngc_io.flights.delivery import rows_of_month, stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import month_in_name
 from rngc_jobs.cluster.watch import ClusterError
@@ -43,8 +43,13 @@ def take_inventory(
     for file, contents in known.items():
         for month in contents.rows:
             by_month.setdefault(month, []).append(file)
-    rows = {month: sum(known[file].rows[month] for file in by_month[month]) for month in by_month}
-    deliveries = [each for file in known.values() for each in file.deliveries or [tuple(file.rows)]]
+    rows = {
+        month: rows_of_month(
+            [(known[file].rows[month], known[file].days[month]) for file in its_files]
+        )
+        for month, its_files in by_month.items()
+    }
+    deliveries = [each for file in known.values() for each in file.deliveries]
     strays = {month: rows[month] for month in stray_months(rows, deliveries)}
     airlines = {code for contents in known.values() for code in contents.airlines}
     likely = {file: _likely_months(file, ledger) for file in failures}
@@ -64,7 +69,9 @@ def _look_into(
     failures: dict[InputFile, Exception] = {}
     progress.update("Reading", 0, len(files), "files")
     graph.prepare(files)
-    reading = {file: graph.submit(tasks.contents, file, graph.read(file)) for file in files}
+    reading = {
+        file: graph.submit(tasks.contents, ledger.reading(file), graph.read(file)) for file in files
+    }
     for done, file in enumerate(files):
         tick = partial(progress.update, "Reading", done, len(files), "files")
         try:

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from rngc_io.errors import InputError, RunError
+from rngc_io.flights.delivery import reading_of
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import is_month
 from rngc_io.output.schemas import FORMAT_VERSION
@@ -24,10 +25,11 @@ PATH = "_rngc/ledger.json"
 
 
 class Contents(BaseModel):
-    """What a file held when it had this size and stamp."""
+    """What a file held when it was last read."""
 
-    stamp: str
+    reading: str = ""  # A ledger of rngc 0.1.0 has none, so its files are read again.
     rows: dict[str, int]  # by month
+    days: dict[str, int] = {}
     airlines: list[str]
     deliveries: list[tuple[str, ...]] = []  # the months of each file behind it
 
@@ -49,16 +51,20 @@ class Ledger(BaseModel):
             self.files, self.surveys = {}, {}
         self.settings, self.written_by, self.unreadable = settings, writer, {}
 
+    def reading(self, file: InputFile) -> str:
+        # `begin` forgets all files when the settings change. That leaves the folder's month.
+        return reading_of(file, file.month or "")
+
     def knows(self, file: InputFile) -> bool:
-        return file.url in self.files and self.files[file.url].stamp == stamp(file)
+        return file.url in self.files and self.files[file.url].reading == self.reading(file)
 
     def enter(self, month: str, files: Sequence[InputFile], survey: Survey) -> None:
-        self.surveys[month] = _signature(files), survey
+        self.surveys[month] = self._signature(files), survey
 
     def survey(self, window: Mapping[str, Sequence[InputFile]]) -> Survey | None:
         """The survey of these months, if each was made from just these files."""
         for month, files in window.items():
-            if month not in self.surveys or self.surveys[month][0] != _signature(files):
+            if month not in self.surveys or self.surveys[month][0] != self._signature(files):
                 return None
         return combined([self.surveys[month][1] for month in window])
 
@@ -94,6 +100,9 @@ class Ledger(BaseModel):
             if any(map(_gone, self.blamed.get(month, []))) or not is_month(month):
                 self.clear(month)
 
+    def _signature(self, files: Sequence[InputFile]) -> str:
+        return digest([self.reading(file) for file in files])
+
 
 def load(out: Url) -> Ledger:
     fs, root = locate(out)
@@ -107,14 +116,6 @@ def save(out: Url, ledger: Ledger) -> None:
     fs, root = locate(out)
     with reaching(out):
         write(fs, f"{root}/{PATH}", json.dumps(ledger.model_dump()).encode())
-
-
-def stamp(file: InputFile) -> str:
-    return f"{file.size} {file.stamp}"
-
-
-def _signature(files: Sequence[InputFile]) -> str:
-    return digest([(file.url, stamp(file)) for file in files])
 
 
 def _gone(url: str) -> bool:

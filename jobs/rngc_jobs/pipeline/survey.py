@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from rngc_io.flights.account import Account
-from rngc_io.flights.month import MonthFlights, fingerprint
+from rngc_io.flights.fingerprints import fingerprint
+from rngc_io.flights.month import MonthFlights
 from rngc_io.months import days_in
 
 # The flights with a known arrival delay: by "day" (in UTC), by "airport" and by "airline".

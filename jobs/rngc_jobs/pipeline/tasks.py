@@ -19,12 +19,11 @@ from threadpoolctl import threadpool_limits
 from rngc_configs.method import Method
 from rngc_configs.settings import Settings
 from rngc_io.flights import month as months
-from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
 from rngc_io.output import publish
 from rngc_io.storage import locate
 from rngc_jobs.pipeline import assemble
-from rngc_jobs.pipeline.ledger import Contents, stamp
+from rngc_jobs.pipeline.ledger import Contents
 from rngc_jobs.pipeline.survey import counts
 
 if TYPE_CHECKING:
@@ -40,11 +39,14 @@ class Built:
     month: Month
 
 
-def contents(file: InputFile, read: Mapping[str, MonthFlights]) -> Contents:
+def contents(reading: str, read: Mapping[str, MonthFlights]) -> Contents:
     airlines = {code for flights in read.values() for code in counts(flights.coded["airline"])}
-    rows = {month: flights.account.rows_read for month, flights in read.items()}
+    rows = {month: flights.account.rows_distinct for month, flights in read.items()}
+    days = {month: len(flights.coded["flight_date"].unique()) for month, flights in read.items()}
     behind = sorted({tuple(d.months) for flights in read.values() for d in flights.deliveries})
-    return Contents(stamp=stamp(file), rows=rows, airlines=sorted(airlines), deliveries=behind)
+    return Contents(
+        reading=reading, rows=rows, days=days, airlines=sorted(airlines), deliveries=behind
+    )
 
 
 def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:

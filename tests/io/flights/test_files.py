@@ -17,7 +17,7 @@ import pytest
 
 from rngc_io.flights import limits as flight_limits
 from rngc_io.flights import rows
-from rngc_io.flights.month import fingerprint
+from rngc_io.flights.fingerprints import fingerprint
 from rngc_io.text import blocks, limits
 from tests.io.flights.files import OWN, US, as_text, listed, read_months, row, save, us_rows
 

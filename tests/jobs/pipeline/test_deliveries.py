@@ -34,6 +34,14 @@ def test_stray_rows_wait_until_their_month_has_begun(night, tmp_path):
     assert night() == {"2021-04": "unchanged", "2021-05": "published", "2060-04": "skipped"}
 
 
+def test_a_first_day_is_no_stray_beside_many_exports_of_the_month_so_far(night, tmp_path):
+    for days in range(26, 30):
+        write(tmp_path / f"in/{days}.parquet", flights("2021-04", days, airlines=ONE_AIRLINE))
+    last = [flights(m, days, airlines=ONE_AIRLINE) for m, days in [("2021-04", 30), ("2021-05", 1)]]
+    write(tmp_path / "in/31.parquet", *last)
+    assert night() == {"2021-04": "published", "2021-05": "published"}
+
+
 def test_a_correction_beside_its_original_is_published_and_a_schedule_is_not(night, tmp_path):
     april = flights("2006-04", days=8, airlines=ONE_AIRLINE)
     write(tmp_path / "in/2006-04.parquet", april)
