@@ -1,45 +1,87 @@
-"""A projection of the job's time on many workers, from one run's measured tasks.
+"""The scheduler's share of CPU time, and from it a projection of a backfill on 32 workers.
 
-python -m benchmarks.projection MONTH_FILE
+python -m benchmarks.projection MONTH_FILE...
 """
 
+import os
+import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 
-from distributed import get_task_stream
+import psutil
+from distributed import Client, get_task_stream
 
-from rngc_configs.settings import Settings
-from rngc_jobs.cluster import connect
+from benchmarks.cost import ONE_THREAD
 from rngc_jobs.pipeline.run import run
 
+WORKERS = 32
+BACKFILL_MONTHS = (12, 120, 360)
+ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
-def project(month: str) -> Iterator[str]:
-    """No cluster beats the longest chain of tasks, nor the time that the client and scheduler
-    need to hand them out. Moving data between machines is left out."""
-    with connect(Settings(workers=1)) as client, tempfile.TemporaryDirectory() as out:
-        run(month, f"{out}/warm", client=client)
-        with get_task_stream(client) as stream:
-            start = time.process_time()
-            run(month, f"{out}/timed", client=client)
-            steering = time.process_time() - start
+
+def project(files: Sequence[str]) -> Iterator[str]:
+    """Runs the months on one worker and then on two, of a scheduler with Dask's own defaults."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        meeting = ["--scheduler-file", str(folder / "scheduler.json")]
+
+        def start(*arguments: str) -> psutil.Process:
+            command = [sys.executable, "-m", "dask", *arguments, *meeting, *ON_LOOPBACK]
+            process = psutil.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | ONE_THREAD)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        scheduler, workers, costs = start("scheduler", "--port", "0"), [], []
+        client = stack.enter_context(Client(scheduler_file=meeting[1]))
+        for count in (1, 2):
+            workers.append(start("worker", "--nthreads", "1", "--no-nanny"))
+            client.wait_for_workers(count)
+            run(files[0], folder / f"warm-{count}", client=client)  # Imports and kernels.
+            before = _cpu_seconds(scheduler, workers)
+            months = len(run(files, folder / f"timed-{count}", client=client))
+            after = _cpu_seconds(scheduler, workers)
+            costs.append([(b - a) / months for a, b in zip(before, after, strict=True)])
+            steering, handing_out, work = costs[-1]
+            yield (
+                f"{count} worker(s), CPU time for each of {months} months: workers {work:.2f} s, "
+                f"scheduler {handing_out:.3f} s ({handing_out / work:.1%}), "
+                f"client {steering:.3f} s ({steering / work:.1%})"
+            )
+        with get_task_stream(client) as stream:  # Apart, since recording burdens the scheduler.
+            run(files[0], folder / "recorded", client=client)
+
     steps = defaultdict(list)
     for task in stream.data:
         spans = (s["stop"] - s["start"] for s in task["startstops"] if s["action"] == "compute")
-        if isinstance(task["key"], tuple):  # Ours are; the probe for a worker is not.
-            steps[task["key"][0].partition("-")[0]].append(sum(spans))
+        steps[task["key"].partition("-")[0]].append(sum(spans))
     for name, seconds in steps.items():
-        yield f"{name}: {len(seconds)} tasks, {sum(seconds):.2f} s, longest {max(seconds):.3f} s"
-    work, chain = (sum(map(total, steps.values())) for total in (sum, max))
-    serial = sum(seconds[0] for seconds in steps.values() if len(seconds) == 1)
-    yield f"Work {work:.2f} s, serial {serial:.2f} s, longest chain at most {chain:.2f} s."
-    yield f"Client and scheduler: {steering:.2f} s for {len(stream.data)} tasks."
-    for workers in (10, 100):
-        seconds = chain + max((work - chain) / workers, steering)
-        yield f"Projected on {workers} workers: {seconds:.1f} s, {work / seconds:.1f} times one."
+        yield f"  {name}: {len(seconds)} tasks, {sum(seconds):.2f} s, longest {max(seconds):.2f} s"
+    chain = sum(max(seconds) for name, seconds in steps.items() if name != "warm_up")
+    yield f"A month's longest chain of tasks takes at most {chain:.2f} s."
+
+    # Workers, scheduler and client run side by side, so the slowest sets the pace. The last month
+    # cannot end sooner than its chain. The network is left out.
+    (_, _, alone), (steering, handing_out, work) = costs
+    for months in BACKFILL_MONTHS:
+        seconds = chain + months * max(work / WORKERS, handing_out, steering)
+        yield (
+            f"Projected for {months} months on {WORKERS} workers: {seconds:.0f} s, "
+            f"{months * alone / seconds:.1f} times one worker."
+        )
+
+
+def _cpu_seconds(scheduler: psutil.Process, workers: Sequence[psutil.Process]) -> list[float]:
+    """Of the client, the scheduler, and all workers."""
+    theirs = [sum(process.cpu_times()[:2]) for process in (scheduler, *workers)]
+    return [time.process_time(), theirs[0], sum(theirs[1:])]
 
 
 if __name__ == "__main__":
-    print(*project(sys.argv[1]), sep="\n")
+    for line in project(sys.argv[1:]):
+        print(line, flush=True)

@@ -206,7 +206,7 @@ def _error(state: tenacity.RetryCallState) -> TransientError:
 
 def _is_there(fs: AbstractFileSystem, path: str) -> bool:
     """Ours appear only whole, but another tool may have left half a file under the same name."""
-    if not fs.isfile(path):
+    if not storage.exists(fs, path):
         return False
     with fs.open(path) as file:
         return zipfile.is_zipfile(file)

@@ -1,15 +1,17 @@
 """Local folders and S3 behind one interface, with writes that a reader never sees half done."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import fsspec
 from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
+from fsspec.utils import glob_translate
 
 from rngc_io.errors import InputError, RunError
 
@@ -80,6 +82,18 @@ def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]
     return found
 
 
+def glob_under(fs: AbstractFileSystem, folder: str, pattern: str) -> dict[str, dict[str, Any]]:
+    """The files and folders that match a pattern such as `/*/*.csv` below `folder`."""
+    if is_local(fs):
+        return fs.glob(glob.escape(folder) + pattern, detail=True)
+    files = files_under(fs, folder)  # fsspec's own glob would ask for the bare name of `folder`.
+    folders = {
+        str(up): {"type": "directory"} for path in files for up in PurePosixPath(path).parents
+    }
+    matches = re.compile(re.escape(folder) + glob_translate(pattern)).match
+    return {path: details for path, details in (folders | files).items() if matches(path)}
+
+
 def details_of(fs: AbstractFileSystem, path: str) -> dict[str, Any]:
     """As `fs.info`, but also where rights such as those to `lake/*` leave out the name `lake`."""
     try:
@@ -89,7 +103,10 @@ def details_of(fs: AbstractFileSystem, path: str) -> dict[str, Any]:
             raise
         if files_under(fs, path):
             return {"name": path, "size": 0, "type": "directory"}
-        raise
+        with suppress(PermissionError):
+            if exists(fs, path):
+                return _starting_with(fs, path)[path]
+        raise FileNotFoundError(path) from None
 
 
 def exists(fs: AbstractFileSystem, path: str) -> bool:

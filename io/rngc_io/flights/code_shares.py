@@ -1,15 +1,20 @@
 """Rows that repeat another row's flight under another airline or number."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from rngc_configs.inputs import Meaning
 from rngc_io.flights.codes import BAD_CODE
 from rngc_io.flights.columns import Columns
 from rngc_io.flights.schema import NO_INSTANT
 from rngc_io.flights.timing import Rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # An airline sells a flight under one number or two. More rows that look alike are other flights,
 # with a stand-in such as TBA for a tail.
@@ -115,6 +120,8 @@ def _candidates(columns: Columns, times: Instants, suspects: np.ndarray) -> pd.D
     That is the row which knows most and then the one with the lowest number, since airlines give
     high numbers to the flights that they only sell.
     """
+    import pandas as pd
+
     rows = Rows(columns, suspects)
     flights = pd.DataFrame({name: times[name][suspects] for name in TIMES}, suspects)
     flights["origin"], flights["destination"] = rows["origin"], rows["destination"]

@@ -1,6 +1,5 @@
 """From what the user named to the files behind it. It imports nothing heavy, for idle nights."""
 
-import glob
 import os
 import re
 from collections.abc import Sequence
@@ -13,7 +12,15 @@ from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError
 from rngc_io.months import is_month
-from rngc_io.storage import absolute, details_of, files_under, is_local, locate, reaching
+from rngc_io.storage import (
+    absolute,
+    details_of,
+    files_under,
+    glob_under,
+    is_local,
+    locate,
+    reaching,
+)
 
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".parq", ".pq")
 SUFFIXES += (".gz", ".bz2", ".xz", ".zst", ".zip")
@@ -123,7 +130,9 @@ def _matches(fs: AbstractFileSystem, path: str) -> tuple[Listing, str]:
         pass
     for magic in re.finditer(r"[*?\[]", path):
         # A folder that exists is no pattern: the working folder's name may hold brackets.
-        if not fs.exists(path[: magic.start()] + path[magic.start() :].partition("/")[0]):
+        try:
+            details_of(fs, path[: magic.start()] + path[magic.start() :].partition("/")[0])
+        except (FileNotFoundError, NotADirectoryError):
             fixed = path[: path.rfind("/", 0, magic.start())]
             return _glob(fs, fixed, path[len(fixed) :]), fixed
     return {}, path
@@ -133,7 +142,7 @@ def _glob(fs: AbstractFileSystem, folder: str, pattern: str) -> Listing:
     """As in a shell, a wildcard passes over hidden files; here over `_SUCCESS` and its like too."""
 
     def matching(pattern: str) -> Listing:
-        found = fs.glob(glob.escape(folder) + pattern, detail=True)
+        found = glob_under(fs, folder, pattern)
         return {path: found[path] for path in found if not _HIDDEN.search(path[len(folder) :])}
 
     found = matching(pattern)

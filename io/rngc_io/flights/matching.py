@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -61,8 +60,8 @@ class Rows:
     def near(self, rows: np.ndarray) -> np.ndarray:
         """All rows between the same airports as one of `rows`, on its date or close to it."""
         cell, order, ordered = self._by_airports_and_date
-        cells = pd.unique(cell[rows])
-        wanted = pd.unique(np.concatenate([cells - 1, cells, cells + 1]))
+        cells = pc.unique(cell[rows]).to_numpy()
+        wanted = pc.unique(np.concatenate([cells - 1, cells, cells + 1])).to_numpy()
         first = np.searchsorted(ordered, wanted)
         counts = np.searchsorted(ordered, wanted, "right") - first
         found = order[

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -107,6 +106,8 @@ def _zone_offsets(seconds: np.ndarray, zone: str | None) -> np.ndarray:
     """How far an Arrow timestamp's zone is ahead of UTC at each instant; NaN if it has none."""
     if zone is None or zone == "UTC":
         return np.full(len(seconds), 0 if zone else np.nan)
+    import pandas as pd
+
     # Any offset will do for an instant that is empty or centuries away.
     utc = pd.to_datetime(np.nan_to_num(seconds).clip(-(2**32), 2**32).astype(np.int64), unit="s")
     local = utc.tz_localize("UTC").tz_convert(zone).tz_localize(None)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from rngc_jobs.report import content
+from rngc_jobs.report.destination import destination
 from rngc_jobs.report.geography import coastlines
 from rngc_jobs.results.published import load, save
 from rngc_jobs.version import VERSION
@@ -17,7 +18,7 @@ SCRIPTS = "text charts summary projection scene map airport figures trends links
 
 def write_report(out: str, to: str | None = None, month: str | None = None) -> str:
     """Write the page, which opens on `month` or the latest, and return its path."""
-    published = load(out)
+    to, published = destination(out, to), load(out)
     month = published.month(month)
     months = content.window(list(published.runs), month)
     blocks = {
@@ -34,7 +35,7 @@ def write_report(out: str, to: str | None = None, month: str | None = None) -> s
         blocks="\n".join(_block(name, data) for name, data in blocks.items()),
         script="\n".join(_asset(f"{name}.js") for name in SCRIPTS.split()),
     )
-    return save(to or f"{out}/report.html", page.encode())
+    return save(to, page.encode())
 
 
 def _asset(name: str) -> str:

@@ -87,7 +87,7 @@ def save(to: Url, content: bytes) -> str:
     fs, path = locate(to)
     with reaching(to):
         # Writing replaces the name, which must not be a device's or a link's own.
-        if fs.exists(path) and not fs.isfile(path):
+        if is_local(fs) and fs.exists(path) and not fs.isfile(path):
             raise InputError(f"{absolute(to)} is no ordinary file. Give --to the name of one.")
         write(fs, Path(path).resolve().as_posix() if is_local(fs) else path, content)
     return absolute(to)
