@@ -16,6 +16,7 @@ from rngc_jobs.model.month import build_month
 from rngc_jobs.model.reduce import reduce_stratum
 from rngc_jobs.model.targets import Link, TargetResult
 from rngc_jobs.simulate.flights import System, routes, world
+from rngc_jobs.version import VERSION
 
 METHOD = Method(random_networks=20)
 SYSTEM = System(airports=14, airlines=2)
@@ -38,14 +39,19 @@ def reduce(flights, month, links, stratum="all", control=(), method=METHOD, sett
     return reduce_stratum(built, stratum, results)
 
 
-def publish(out, flights, month, links, airlines=True, settings=None, window=1, **run):
+def publish(out, flights, month, links, airlines=True, settings=None, window=1, deciding=(), **run):
+    """`deciding` holds settings that the month only claims to have been computed with."""
     strata = ["all", *sorted(pc.unique(flights["airline"]).to_pylist() if airlines else [])]
     control = list(links)[:1]
     parts = [reduce(flights, month, links, name, control, settings=settings) for name in strata]
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
     row = {
         "format_version": FORMAT_VERSION,
-        "settings": json.dumps(Settings(**METHOD.model_dump(), window=window).deciding()),
+        "settings": json.dumps(
+            Settings(**METHOD.model_dump(), window=window).deciding() | dict(deciding)
+        ),
+        "version": VERSION,
+        "strata": strata,
         "rows_read": len(flights) + 7,
         "rows_used": len(flights),
         "rows_dropped": [("duplicate", 7)],

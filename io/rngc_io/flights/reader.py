@@ -45,6 +45,17 @@ def read_file(file: InputFile, settings: InputSettings) -> Months:
         return _months(file, sheets, settings)
 
 
+def read_in_memory(frame: object, settings: InputSettings) -> Months:
+    """What `read_file` gives for a file with the rows of this DataFrame or Arrow table."""
+    from rngc_io.text.frames import read_frame  # Reading files needs no pandas.
+
+    file, picker = InputFile("the table", 0, ""), Picker(settings.columns)
+    try:
+        return _months(file, [(file.url, picker.sheet(read_frame(frame, picker.places)))], settings)
+    except InputError as error:
+        raise InputError(f"Cannot read the table: {error}") from None
+
+
 def split_file(file: InputFile) -> list[Piece]:
     """The pieces in which to read a file. Only a large Parquet file has more than one.
 

@@ -15,7 +15,9 @@ from rngc_configs.errors import SettingsError
 from rngc_io.errors import InputError, RunError
 from rngc_jobs.cli import logs
 
-COMMANDS = "demo run ingest fetch status remove report explain export infer validate"
+COMMANDS = (
+    "demo run ingest fetch status remove report explain compare buffers export infer validate"
+)
 
 app = typer.Typer(
     no_args_is_help=True,

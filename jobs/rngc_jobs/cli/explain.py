@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from rngc_jobs.cli.answers import ROWS, AsJson, Top, show
 from rngc_jobs.cli.report import Airline, Month, Out
 
 
@@ -12,9 +13,21 @@ def explain(
     airport: Annotated[str, typer.Argument(metavar="AIRPORT", help="A code, such as ORD.")],
     month: Month = None,
     airline: Airline = "all",
+    day: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="Tell one day, in local time.")
+    ] = None,
+    top: Top = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show where an airport's delay comes from and where it goes."""
-    from rngc_jobs.results.explain import explain_airport
-    from rngc_jobs.results.published import load
+    from rngc_jobs.results import explain as question
+    from rngc_jobs.results.scope import Scope
+    from rngc_jobs.results.text.explain import describe
 
-    print(explain_airport(load(out).network(month, airline), airport))
+    latest = Scope.of(out)
+    if day is not None:
+        day = question.parse_day(day)
+        month = month or question.month_holding(day, latest)
+    answer = question.explain(latest.at(month, airline), airport, day)
+    # Without minutes there is nothing to rank by, so every link is shown.
+    show(answer, describe, top, as_json, ROWS if answer["has_minutes"] else None)

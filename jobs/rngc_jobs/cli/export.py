@@ -1,5 +1,6 @@
 """`rngc export`."""
 
+import logging
 from typing import Annotated
 
 import typer
@@ -17,7 +18,10 @@ def export(
     ] = False,
 ) -> None:
     """Write a network for Gephi, QGIS or a spreadsheet."""
-    from rngc_jobs.results.export import encode
+    from rngc_jobs.results.export import encode, warnings
     from rngc_jobs.results.published import load, save
 
-    print(save(to, encode(load(out).network(month, airline), to, airports)))
+    network = load(out).network(month, airline)
+    print(save(to, encode(network, to, airports)))
+    for warning in warnings(out, network):
+        logging.getLogger(__name__).warning("%s", warning)

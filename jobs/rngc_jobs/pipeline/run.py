@@ -53,6 +53,8 @@ def run(
     A month that fails does not stop the others. Once they are published, this raises RunError if
     a retry may help with any failure, and otherwise InputError. A dry run writes nothing.
     """
+    if hasattr(inputs, "columns"):
+        raise InputError("run reads files. For a DataFrame or a table, call rngc_jobs.analyse.")
     settings, months = settings or Settings(), parse_months(months)
     urls = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     files = [f for f in discover(list(map(str, urls))) if not publish.is_ours(out, f.url)]

@@ -2,6 +2,9 @@
 
 import pandas as pd
 
+from rngc_jobs.results.published import choose, records
+from rngc_jobs.results.scope import Answer, Scope, label
+
 BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minutes`
 # A turn on each working day. With fewer, a few late aircraft top the list and do not come again;
 # asking for more leaves out daily flights that do pay in the following month.
@@ -16,3 +19,24 @@ def rank_buffers(turns: pd.DataFrame, fewest_turns: int = FEWEST_TURNS) -> pd.Da
     rows = rows.assign(buffer_minutes=spent, saved_per_minute=rows["saved_minutes"] / spent)
     order = ["saved_per_minute", "airport", "hour"]
     return rows.sort_values(order, ascending=[False, True, True], ignore_index=True)
+
+
+def buffers(scope: Scope, airport: str | None = None, fewest_turns: int = FEWEST_TURNS) -> Answer:
+    """The ranking of one month and stratum, at every airport or at one."""
+    scope.require_minutes()
+    turns, about = scope.read("turns"), scope.about()
+    if airport is not None:
+        codes = scope.read("airports")["airport"].tolist()
+        airport = choose(airport, codes, f"airport in {label(about)}")
+        turns = turns[turns["airport"] == airport]
+    ranking = rank_buffers(turns, fewest_turns).drop(columns=["stratum", "month"])
+    return about | {
+        "airport": airport,
+        "minutes_per_turn": BUFFER_MINUTES,
+        "fewest_turns": fewest_turns,
+        "turns": int(turns["turns"].sum()),
+        "saved_minutes": float(turns["saved_minutes"].sum()),
+        "tail_share": records(scope.read("metrics"))[0]["tail_share"],
+        "warnings": scope.warnings(),
+        "buffers": records(ranking),
+    }

@@ -1,86 +1,95 @@
-"""One airport's place in the network, as text for the terminal."""
+"""One airport's delay: what it is made of, where it comes from and goes, and when it is worst."""
 
-import json
-from typing import Any
+from datetime import datetime
 
 import pandas as pd
 
+from rngc_io.errors import InputError
+from rngc_io.months import window_of
 from rngc_io.output.schemas import ALL
-from rngc_io.redaction import printable
-from rngc_jobs.results.published import Network, choose, records
+from rngc_jobs.results.days import ACCOUNT, worst_days
+from rngc_jobs.results.neighbours import neighbours
+from rngc_jobs.results.noise import noise_warning
+from rngc_jobs.results.published import by_reach, choose, frame, records
+from rngc_jobs.results.rates import minutes_per_flight
+from rngc_jobs.results.scope import Answer, Row, Scope, label
 
-Row = dict[str, Any]
-
-
-def explain_airport(network: Network, code: str) -> str:
-    """Where the airport's delay comes from, where it goes, how sure that is and what changed."""
-    metrics = network.metrics
-    scope = "all airlines" if metrics["stratum"] == ALL else f"airline {metrics['stratum']}"
-    window = json.loads(network.run["settings"])["window"]
-    scope = f"{f'{window} months to ' if window > 1 else ''}{metrics['month']}, {scope}"
-    airports = {row["airport"]: row for row in records(network.airports)}
-    airport = airports[code := choose(code, list(airports), f"airport in {scope}")]
-    lines = [f"{_title(airport)}: {scope}", _traffic(airport)]
-    if not network.run["complete"]:
-        lines.append(f"The month is incomplete: it has flights on {network.run['days']} days.")
-    if not airport["analysed"]:
-        lines.append(f"Its sources were not searched: {airport['skip_reason']}.")
-    if airport["out_degree"]:
-        rank = list(airports).index(code) + 1
-        lines.append(
-            f"Spreader {rank} of {metrics['nodes']}: ten more minutes on each of its flights would "
-            f"add an estimated {airport['reach_minutes']:,.0f} flight-minutes downstream."
-        )
-    if airport["out_degree"] is not None:
-        lines += _section("Delay comes from", network, airports, "target", code)
-        lines += _section("Delay goes to", network, airports, "source", code)
-        lines += [
-            "",
-            f"Noise: the control, in which no link is real, found {airport['control_out_degree']} "
-            f"from this airport and {metrics['control_links']} in all, beside {metrics['links']}.",
-        ]
-    return "\n".join(map(printable, lines))
+AIRPORT_COLUMNS = (
+    "airport name city time_zone mean_delay born_minutes knock_on_minutes reach_minutes "
+    "skip_reason in_degree out_degree control_out_degree"
+)
+TRUST_COLUMNS = "nodes links control_links tested_routes phantom_routes phantom_rate tail_share"
 
 
-def _title(airport: Row) -> str:
-    return f"{airport['airport']} ({airport['name']})" if airport["name"] else airport["airport"]
+def parse_day(typed: str) -> str:
+    try:
+        return datetime.strptime(typed.strip(), "%Y-%m-%d").date().isoformat()
+    except ValueError:
+        raise InputError(f"{typed} is no date. Write it like 2006-05-25.") from None
 
 
-def _traffic(airport: Row) -> str:
-    text = f"{airport['flights']:,} scheduled arrivals, {airport['cancelled']:,} cancelled"
-    if airport["mean_delay"] is None:
-        return f"{text}."
-    return (
-        f"{text}; mean delay {airport['mean_delay']:z.1f} min; "
-        f"{airport['delay_minutes']:,.0f} minutes late in all."
-    )
+def month_holding(day: str, scope: Scope) -> str:
+    """The day's own month, or else the first published window that covers it."""
+    covering = (month for month in scope.runs if day[:7] in window_of(month, scope.window))
+    return next(covering, day[:7])
 
 
-def _section(
-    heading: str, network: Network, airports: dict[str, Row], end: str, code: str
-) -> list[str]:
-    other = "source" if end == "target" else "target"
-    links, gone = (records(frame[frame[end] == code]) for frame in (network.links, network.gone))
-    lines = ["", f"{heading} {len(links) or 'no'} airport{'' if len(links) == 1 else 's'}"]
-    if links:
-        table = pd.DataFrame([_cells(airports[link[other]], link) for link in links])
-        lines += table.to_string(index=False).split("\n")
-    if gone:
-        codes = ", ".join(link[other] for link in gone)
-        lines.append(f"Gone since {gone[0]['previous_month']}: {codes}")
-    return lines
-
-
-def _cells(airport: Row, link: Row) -> dict[str, str]:
-    carried = link["carried_minutes"]
-    return {
-        "airport": airport["airport"],
-        "lag h": str(link["lag"]),
-        "weight": f"{link['weight']:.3f}",
-        "p": f"{link['p_value']:.1g}",
-        "min per min": f"{link['effect']:z.2f}",
-        "flights": f"{link['flights']:,}",
-        "carried min": "-" if carried is None else f"{carried:,.0f}",
-        "months": f"{link['months_found']} of {link['months_published']}",
-        "change": link["change"] or "-",
+def explain(scope: Scope, code: str, day: str | None = None) -> Answer:
+    """Of the month, or of one local date. Links and the airport's reach are always the month's."""
+    about, airports = scope.about(), by_reach(scope.read("airports"))
+    codes = airports["airport"].tolist()
+    code = choose(code, codes, f"airport in {label(about)}")
+    (airport,) = records(airports[airports["airport"] == code])
+    (metrics,) = records(scope.read("metrics"))
+    if day:
+        scope.require_minutes()
+        if day[:7] not in window_of(scope.month, scope.window):
+            raise InputError(f"{day} is not in {label(about)}. Leave out --month.")
+    noise = noise_warning(metrics["links"], metrics["control_links"])
+    answer = {name: airport[name] for name in AIRPORT_COLUMNS.split()} | about
+    answer |= {
+        "day": day,
+        "has_minutes": not scope.lack,
+        "reach_rank": codes.index(code) + 1 if airport["reach_minutes"] else None,
+        "warnings": scope.warnings(None if day else scope.previous) + ([noise] if noise else []),
+        "trust": {name: metrics[name] for name in TRUST_COLUMNS.split()},
+        "arrivals": {name: airport.get(name) for name in ACCOUNT},
+        **neighbours(scope, code, day),
+        **{name: [] for name in ("hours", "days", "airlines")},
     }
+    return answer if scope.lack else answer | _minutes(scope, airport, day)
+
+
+def _minutes(scope: Scope, airport: Row, day: str | None) -> Answer:
+    strata = frame(scope.out, "days", {scope.month: scope.run}, None, airport["airport"])
+    days = strata[strata["stratum"] == scope.stratum]
+    (usual,) = records(minutes_per_flight(days, scope.month, scope.window))
+    ranking = worst_days(days, scope.month, scope.window)
+    ranking = ranking.assign(rank=ranking.index + 1)
+    if day:
+        if day not in ranking["date"].tolist():
+            raise InputError(f"No flight was due at {airport['airport']} on {day}.")
+        strata, days = (rows[rows["date"] == day] for rows in (strata, days))
+    airlines = strata[strata["stratum"] != ALL] if scope.stratum == ALL else strata[:0]
+    airlines = airlines.groupby("stratum")[ACCOUNT].sum().rename_axis("airline").reset_index()
+    return {
+        "arrivals": {name: days[name].to_numpy().sum().item() for name in ACCOUNT},
+        "usual": usual,
+        "hours": _worst_first(_hours(scope, airport, day)),
+        "days": records(ranking),
+        "airlines": _worst_first(airlines),
+    }
+
+
+def _hours(scope: Scope, airport: Row, day: str | None) -> pd.DataFrame:
+    """The arrivals by the hour of the airport's clock. In India those hours start at half past."""
+    rows = scope.read("delays", airport["airport"])
+    local = rows["hour"].dt.tz_convert(airport["time_zone"] or "UTC").dt.tz_localize(None)
+    rows = rows.assign(hour=local.dt.strftime("%H:%M"), arrived=rows["flights"])
+    if day:
+        rows = rows[local.dt.normalize() == day]
+    return rows.groupby("hour", as_index=False)[["arrived", "delay_minutes"]].sum()
+
+
+def _worst_first(rows: pd.DataFrame) -> list[Row]:
+    return records(rows.sort_values("delay_minutes", ascending=False, kind="stable"))

@@ -7,8 +7,16 @@ from typing import Any
 import pandas as pd
 
 from rngc_io.errors import InputError
+from rngc_io.storage import Url
 from rngc_jobs.results.formats import Row, to_csv, to_graphml
-from rngc_jobs.results.published import Network, records
+from rngc_jobs.results.noise import noise_warning
+from rngc_jobs.results.published import Network, lack_of_minutes, records
+
+
+def warnings(out: Url, network: Network) -> list[str]:
+    metrics = network.metrics
+    lack = lack_of_minutes(out, metrics["month"], network.run)
+    return list(filter(None, [lack, noise_warning(metrics["links"], metrics["control_links"])]))
 
 
 def encode(network: Network, name: str, airports: bool = False) -> bytes:
@@ -26,8 +34,9 @@ def encode(network: Network, name: str, airports: bool = False) -> bytes:
 
 
 def _named_links(network: Network) -> pd.DataFrame:
+    """The most minutes first, and among equals the strongest."""
     names = network.airports.set_index("airport")["name"]
-    links = network.links
+    links = network.links.sort_values("carried_minutes", ascending=False, kind="stable")
     return links.assign(
         lags=[", ".join(f"{lag} h" for lag in lags) for lags in links["lags"]],
         source_name=links["source"].map(names),

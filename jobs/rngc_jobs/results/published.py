@@ -1,21 +1,26 @@
-"""The published tables as data frames, for the report, `explain` and `export`."""
+"""The published tables as data frames, for the report and the commands that ask questions."""
 
 import difflib
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rngc_io import tables
-from rngc_io.errors import InputError, RunError
+from rngc_io.errors import InputError
+from rngc_io.months import parse_month
 from rngc_io.output.schemas import ALL
 from rngc_io.storage import Url, absolute, is_local, locate, reaching, write
 from rngc_jobs.results.history import with_history
 
 # Without these, a count with a null would turn into a float.
 _NULLABLE = {pa.int64(): pd.Int64Dtype()}
+_AIRPORT_COLUMNS = ("airport", "source", "target")
 
 
 @dataclass(frozen=True)
@@ -40,9 +45,7 @@ class Published:
 
     def month(self, month: str | None) -> str:
         """`month` if it is published; the latest for None."""
-        if month is not None and month not in self.runs:
-            raise InputError(f"No month {month} is published. There are: {', '.join(self.runs)}.")
-        return month or max(self.runs)
+        return choose_month(month, self.runs)
 
     def strata(self, month: str) -> list[str]:
         """The whole system, then the airlines from the largest down."""
@@ -62,24 +65,64 @@ class Published:
 
 
 def load(out: Url) -> Published:
-    runs = tables.runs(out)
-    if not runs:
-        raise InputError(f"{absolute(out)} has no published months. Fill it with `rngc run` first.")
+    runs = require_runs(out)
     metrics, airports, edges = (
-        read(out, table, runs).to_pandas(types_mapper=_NULLABLE.get)
-        for table in ("metrics", "airports", "edges")
+        frame(out, table, runs) for table in ("metrics", "airports", "edges")
     )
+    return Published(runs, metrics, by_reach(airports), with_history(edges, metrics))
+
+
+def require_runs(out: Url) -> dict[str, tables.Run]:
+    if not (runs := tables.runs(out)):
+        raise InputError(f"{absolute(out)} has no published months. Fill it with `rngc run` first.")
+    return runs
+
+
+def read(
+    out: Url,
+    table: str,
+    runs: dict[str, tables.Run],
+    stratum: str | None = None,
+    airport: str | None = None,
+) -> pa.Table:
+    """The rows that these very runs published, so that all that is shown belongs together: all of
+    them, or those of `stratum`, or those that name `airport`."""
+    parts = []
+    for month, run in runs.items():
+        rows = tables.read_month(out, table, month, run).drop_columns("run_id")
+        if stratum is not None:
+            rows = rows.filter(pc.equal(rows["stratum"], stratum))
+        if airport is not None:
+            ends = (rows[name] for name in _AIRPORT_COLUMNS if name in rows.column_names)
+            rows = rows.filter(reduce(pc.or_, (pc.equal(end, airport) for end in ends)))
+        parts.append(rows.append_column("month", pa.repeat(month, len(rows))))
+    return pa.concat_tables(parts)
+
+
+def frame(
+    out: Url, table: str, runs: dict[str, tables.Run], *selection: str | None
+) -> pd.DataFrame:
+    """What `read` gives, for pandas."""
+    return to_frame(read(out, table, runs, *selection))
+
+
+def to_frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(types_mapper=_NULLABLE.get, date_as_object=False)
+
+
+def by_reach(airports: pd.DataFrame) -> pd.DataFrame:
     ranking = ["reach_minutes", "flights", "airport"]
-    airports = airports.sort_values(ranking, ascending=[False, False, True])
-    return Published(runs, metrics, airports, with_history(edges, metrics))
+    return airports.sort_values(ranking, ascending=[False, False, True])
 
 
-def read(out: Url, table: str, runs: dict[str, tables.Run]) -> pa.Table:
-    """The rows that these very runs published, so that all that is shown belongs together."""
-    rows = tables.read_table(out, table, runs)
-    if set(rows["run_id"].unique().to_pylist()) - {run["run_id"] for run in runs.values()}:
-        raise RunError(f"A run replaced a month of {absolute(out)} while it was read. Try again.")
-    return rows.drop_columns("run_id")
+def lack_of_minutes(out: Url, month: str, run: tables.Run) -> str | None:
+    """What to tell the user of a month from before the tables of minutes."""
+    if tables.computed_with(run, "route_days"):
+        return None
+    return (
+        f"{month} was published by an earlier rngc, and lacks the tables of minutes. To add them, "
+        f"run `rngc run FLIGHTS --out {absolute(out)} --month {month} --force`."
+    )
 
 
 def save(to: Url, content: bytes) -> str:
@@ -91,6 +134,14 @@ def save(to: Url, content: bytes) -> str:
             raise InputError(f"{absolute(to)} is no ordinary file. Give --to the name of one.")
         write(fs, Path(path).resolve().as_posix() if is_local(fs) else path, content)
     return absolute(to)
+
+
+def choose_month(typed: str | None, months: Collection[str]) -> str:
+    """The published month that a user means; the latest for None."""
+    month = max(months) if typed is None else parse_month(typed)
+    if month not in months:
+        raise InputError(f"No month {month} is published. There are: {', '.join(months)}.")
+    return month
 
 
 def choose(typed: str, names: list[str], kind: str) -> str:

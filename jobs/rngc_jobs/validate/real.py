@@ -12,7 +12,7 @@ from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
 from rngc_io.output.schemas import ALL
 from rngc_jobs.simulate.flying import without_tails
-from rngc_jobs.validate import links, minutes
+from rngc_jobs.validate import changes, links, minutes
 from rngc_jobs.validate.months import ROUTE, RealMonth, real_months
 from rngc_jobs.validate.scoring import markdown
 
@@ -33,6 +33,7 @@ class Examined:
     airports: pd.DataFrame  # of the whole system
     carried: pd.DataFrame | None
     injected: dict[str, pd.DataFrame]
+    halves: dict[str, float]
 
 
 def examine(month: RealMonth) -> Examined:
@@ -48,6 +49,7 @@ def examine(month: RealMonth) -> Examined:
         tables["airports"].query("stratum == @ALL").set_index("airport"),
         None if reported is None else minutes.carried_and_reported(flights, reported),
         minutes.estimated_and_injected(month, flights),
+        changes.halves(tables["route_days"].query("stratum == @ALL"), month.name),
     )
 
 
@@ -60,6 +62,10 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
     yield from _link_tables(examined)
     yield _findings(examined)
     yield from _minute_tables(examined)
+    halves = [
+        {"month": m} | {k: _shown(v) for k, v in examined[m].halves.items()} for m in examined
+    ]
+    yield _table("`compare`, between random halves of a month's days", halves)
 
 
 def _link_tables(examined: dict[str, Examined]) -> Iterator[str]:

@@ -38,9 +38,8 @@ def test_help_loads_nothing_heavy_and_lists_every_command():
     listed = [
         line.split()[0] for line in rngc("--help").stdout.split("Commands:\n")[1].splitlines()
     ]
-    assert (
-        " ".join(listed)
-        == "demo run ingest fetch status remove report explain export infer validate"
+    assert " ".join(listed) == (
+        "demo run ingest fetch status remove report explain compare buffers export infer validate"
     )
 
 

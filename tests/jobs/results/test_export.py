@@ -86,3 +86,11 @@ def test_a_wrong_destination_is_refused(out, tmp_path):
         with pytest.raises(InputError, match=message):
             export(out, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["folder.csv"]
+
+
+def test_the_most_minutes_come_first(out, tmp_path):
+    links = pd.read_csv(export(out, tmp_path / "links.csv"))
+    assert links["carried_minutes"].is_monotonic_decreasing
+    assert not links["weight"].is_monotonic_decreasing
+    airports = pd.read_csv(export(out, tmp_path / "airports.csv", "--airports"))
+    assert airports["reach_minutes"].is_monotonic_decreasing

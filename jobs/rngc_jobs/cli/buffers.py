@@ -1,0 +1,32 @@
+"""`rngc buffers`."""
+
+from typing import Annotated
+
+import typer
+
+from rngc_jobs.cli.answers import AsJson, Top, show
+from rngc_jobs.cli.report import Airline, Month, Out
+
+
+def buffers(
+    out: Out,
+    month: Month = None,
+    airline: Airline = "all",
+    airport: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Rank the hours of one airport.")
+    ] = None,
+    min_turns: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Leave out hours with fewer turns.  [default: 20]"),
+    ] = None,
+    top: Top = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show where ten more minutes of turn time save the most."""
+    from rngc_jobs.results import buffers as question
+    from rngc_jobs.results.scope import Scope
+    from rngc_jobs.results.text.buffers import describe
+
+    scope = Scope.of(out, month, airline)
+    answer = question.buffers(scope, airport, min_turns or question.FEWEST_TURNS)
+    show(answer, describe, top, as_json)

@@ -1,0 +1,119 @@
+"""The main job for a notebook: a DataFrame in and DataFrames out, with no cluster and no files."""
+
+import html
+import logging
+import time
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rngc_configs.settings import Settings
+from rngc_io.flights.delivery import stray_months
+from rngc_io.flights.month import MonthFlights, check, merge
+from rngc_io.flights.reader import read_in_memory
+from rngc_io.months import window_of
+from rngc_io.output.publish import new_run_id, with_column
+from rngc_io.output.schemas import ALL, SCHEMAS, conform
+from rngc_jobs.model.month import compute_month
+from rngc_jobs.pipeline import assemble, plan
+from rngc_jobs.pipeline.survey import combined, counts, survey_month
+from rngc_jobs.results.days import PARTS
+from rngc_jobs.results.noise import noise_warning
+from rngc_jobs.results.text.layout import paragraphs
+
+SHOWN_ROUTES = 10
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tables:
+    """The tables that `run` would publish, each with a `month` column. See docs/tables.md."""
+
+    edges: pd.DataFrame
+    airports: pd.DataFrame
+    metrics: pd.DataFrame
+    delays: pd.DataFrame
+    routes: pd.DataFrame
+    days: pd.DataFrame
+    route_days: pd.DataFrame
+    turns: pd.DataFrame
+    runs: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            paragraphs(part) if isinstance(part, str) else part.to_string(index=False)
+            for part in self._summary()
+        )
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{html.escape(part)}</p>" if isinstance(part, str) else part.to_html(index=False)
+            for part in self._summary()
+        )
+
+    def _summary(self) -> list[str | pd.DataFrame]:
+        months = self.metrics[self.metrics["stratum"] == ALL].merge(self.runs, on="month")
+        months["rows_dropped"] = months["rows_read"] - months["rows_used"]
+        shown = ["month", "days", "flights", "rows_dropped", "nodes", "links", "control_links"]
+        noise = map(noise_warning, months["links"], months["control_links"])
+        latest = months["month"].max()
+        routes = self.routes[(self.routes["stratum"] == ALL) & (self.routes["month"] == latest)]
+        routes = routes.nlargest(SHOWN_ROUTES, "delay_minutes")
+        whole_minutes = routes[["delay_minutes", *PARTS]].round().astype(int)
+        return [
+            "The whole system:",
+            months[shown],
+            *(f"{m}: {text}" for m, text in zip(months["month"], noise, strict=True) if text),
+            f"The routes with the most lateness in {latest}:",
+            routes[["source", "target", "flights", "linked"]].join(whole_minutes),
+            f"Tables: {', '.join(field.name for field in fields(self))}.",
+        ]
+
+
+def analyse(flights: Any, settings: Settings | None = None) -> Tables:
+    """The tables of a pandas or Polars DataFrame or an Arrow table of flights, in any known layout.
+
+    Raises InputError where `run` would. The settings that choose a cluster have no effect.
+    """
+    if not isinstance(flights, pd.DataFrame) and not hasattr(flights, "__arrow_c_stream__"):
+        raise TypeError(
+            f"analyse takes a DataFrame or an Arrow table, and not a {type(flights).__name__}. "
+            "For files, call rngc_jobs.pipeline.run.run."
+        )
+    settings = settings or Settings()
+    read = read_in_memory(flights, settings.input)
+    rows = {month: part.account.rows_read for month, part in read.items()}
+    for month in sorted(stray_months(rows, [rows])):
+        log.warning("%s is left out: it has only %d stray rows.", month, rows[month])
+        del read[month]
+    windows = {month: window_of(month, settings.window) for month in read}
+    plan.require_months(windows, read.keys(), every=False)
+    airlines = {code for part in read.values() for code in counts(part.coded["airline"])}
+    plan.require_airlines(settings.airlines, airlines)
+    months = {month: merge([part]) for month, part in read.items()}
+    for month in months:
+        check(month, months[month])
+    computed = [
+        _month(month, {each: months[each] for each in window}, settings)
+        for month, window in windows.items()
+        if months.keys() >= set(window)
+    ]
+    return Tables(**{t: pa.concat_tables(m[t] for m in computed).to_pandas() for t in SCHEMAS})
+
+
+def _month(month: str, window: dict[str, MonthFlights], settings: Settings) -> assemble.Tables:
+    start, run_id = time.perf_counter(), new_run_id()
+    survey = combined([survey_month(*each) for each in window.items()])
+    strata = plan.choose_strata(survey, settings.airlines)
+    flights = pa.concat_tables(each.coded for each in window.values())
+    results = compute_month(flights, month, strata, settings.method, settings.input)
+    run = assemble.run_row(survey, settings, strata) | {"seconds": time.perf_counter() - start}
+
+    def labelled(name: str, rows: pa.Table) -> pa.Table:
+        rows = conform(with_column(rows, "run_id", pa.repeat(run_id, len(rows))), name)
+        return rows.append_column("month", pa.repeat(month, len(rows)))
+
+    return {n: labelled(n, rows) for n, rows in assemble.month_tables([results], run).items()}
