@@ -6,7 +6,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -51,7 +50,7 @@ class Watch:
 
     def result(self, future: Future, on_tick: Callable[[], None] = lambda: None) -> Any:
         """The task's result or its error, for as long as the cluster is able to compute it."""
-        from distributed import KilledWorker
+        from distributed import CancelledError, KilledWorker
 
         while not self._end:
             on_tick()

@@ -6,6 +6,7 @@ whatever a dead worker held.
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError, RunError
 from rngc_io.flights import reader
-from rngc_io.flights.discover import InputFile
+from rngc_io.flights.discover import LAKE_NAME, InputFile
 from rngc_jobs.cluster.session import Session
 from rngc_jobs.cluster.watch import ClusterError
 from rngc_jobs.pipeline import tasks
@@ -71,6 +72,11 @@ class Graph(Session):
                 parts = [self.submit(reader.read_piece, piece, inputs) for piece in pieces]
                 self._reads[file.url] = self.submit(reader.join_pieces, file, parts, inputs)
         return self._reads[file.url]
+
+    def contents(self, file: InputFile, reading: str) -> Future:
+        if file.month and re.search(f"/{LAKE_NAME}$", file.url):
+            return self.submit(tasks.lake_contents, reading, file, self.settings.input)
+        return self.submit(tasks.contents, reading, self.read(file))
 
     def forget(self, urls: Collection[str]) -> None:
         for url in urls:

@@ -8,7 +8,6 @@ from rngc_io.flights.delivery import rows_of_month, stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import month_in_name
 from rngc_jobs.cluster.watch import ClusterError
-from rngc_jobs.pipeline import tasks
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
 from rngc_jobs.pipeline.progress import Progress
@@ -69,9 +68,7 @@ def _look_into(
     failures: dict[InputFile, Exception] = {}
     progress.update("Reading", 0, len(files), "files")
     graph.prepare(files)
-    reading = {
-        file: graph.submit(tasks.contents, ledger.reading(file), graph.read(file)) for file in files
-    }
+    reading = {file: graph.contents(file, ledger.reading(file)) for file in files}
     for done, file in enumerate(files):
         tick = partial(progress.update, "Reading", done, len(files), "files")
         try:

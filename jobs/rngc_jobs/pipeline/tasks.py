@@ -14,14 +14,20 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
+from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_configs.settings import Settings
 from rngc_io.flights import month as months
-from rngc_io.flights.month import MonthFlights
+from rngc_io.flights.discover import InputFile
+from rngc_io.flights.month import MonthFlights, from_deliveries
+from rngc_io.flights.reader import read_file
+from rngc_io.flights.stored import read_deliveries
 from rngc_io.output import publish
 from rngc_io.storage import locate
+from rngc_io.text.containers import opened
 from rngc_jobs.pipeline import assemble
 from rngc_jobs.pipeline.ledger import Contents
 from rngc_jobs.pipeline.survey import counts
@@ -47,6 +53,16 @@ def contents(reading: str, read: Mapping[str, MonthFlights]) -> Contents:
     return Contents(
         reading=reading, rows=rows, days=days, airlines=sorted(airlines), deliveries=behind
     )
+
+
+def lake_contents(reading: str, file: InputFile, settings: InputSettings) -> Contents:
+    """Two columns and the footer tell this, so a lake's flights wait until their month is due."""
+    with opened(file.url) as stream:
+        if file.month and (deliveries := read_deliveries(stream)):
+            parquet = pq.ParquetFile(stream, read_dictionary=["airline"])
+            columns = parquet.read(["airline", "flight_date"])
+            return contents(reading, {file.month: from_deliveries(columns, deliveries)})
+    return contents(reading, read_file(file, settings))
 
 
 def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:
