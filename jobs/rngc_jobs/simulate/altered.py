@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, Legs, read_legs
-from rngc_jobs.model.rotations import follow_tails
+from rngc_jobs.model.rotations import find_rotations, follow_tails
 from rngc_jobs.simulate.flying import World, with_column
 
 Route = tuple[str, str]
@@ -19,10 +19,13 @@ def flown_again(flights: pa.Table, cut_share: float, rng: np.random.Generator) -
     """The real timetable and rotations, with the delay that was born on other days.
 
     Each destination takes its delay from a number of days away that is its own, so airports share
-    no weather. On a random `cut_share` of the routes, aircraft bring no delay.
+    no weather. On a random `cut_share` of the routes, aircraft bring no delay. A month with no
+    tails is flown with guessed rotations, which makes it an easier test.
     """
     legs = read_legs(flights)
-    inbound, _ = follow_tails(legs)
+    inbound, has_tail = follow_tails(legs)
+    if not has_tail.any():
+        inbound = find_rotations(legs).inbound
     turned = inbound != UNKNOWN
     slack = (legs.departure - legs.arrival[inbound] - TURN_MINUTES).clip(0).astype(float)
     late = legs.arrival_delay.astype(float)

@@ -38,7 +38,7 @@ def as_flown(tables: Tables, reported: pd.Series | None) -> pd.DataFrame:
 
 
 def timetable_flown_again(month: RealMonth, flights: pa.Table) -> pd.DataFrame:
-    """A link is false if its route is cut or does not exist. Without tails there is no test."""
+    """A link is false if its route is cut or does not exist."""
     world = flown_again(flights, CUT_SHARE, generator(month.settings.seed, month.name, "again"))
     carried = with_whole_system(world.carried_by_route())
     if not carried.any():

@@ -37,7 +37,7 @@ def estimated_and_injected(month: RealMonth, flights: pa.Table) -> dict[str, pd.
     beside what follows when the delay or the slack is really added. Empty without tails."""
     world = flown_again(flights, 0, generator(month.settings.seed, month.name, "again"))
     legs = world.legs
-    if not world.carried.any():
+    if not world.carried.any() or flights["tail"].null_count == len(flights):
         return {}
     clocks = Clocks.of(list(describe(legs.airports, month.settings.input).values()), legs)
     busiest = np.argsort(-np.bincount(legs.destination))[:BUSIEST]
