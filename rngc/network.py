@@ -10,11 +10,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from rngc.scores import score
+from rngc.patterns.removal import without_patterns
+from rngc.scores import Scores, score
 from rngc.search.presets import PRESETS
 from rngc.search.problem import Problem
 from rngc.seeding import generator
-from rngc.time_axis import on_steps
+from rngc.time_axis import calendar, on_steps
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -63,13 +64,16 @@ def infer(
     _check_settings(preset, max_lag, alpha, period)
     names, values = _columns(series)
     scores = score(values, period if period != 1 else None)
-    everyone = np.arange(len(names))
-    reasons = [Problem(scores, scores, t, everyone, max_lag).skip_reason for t in everyone.tolist()]
-    for copy in np.flatnonzero(scores.original != everyone):
-        reasons[copy] = reasons[copy] or f"a duplicate of {names[scores.original[copy]]}"
+    reasons = _skip_reasons(scores, names, max_lag)
     searched = np.flatnonzero([reason is None for reason in reasons])
     rows = []
     with threadpool_limits(1):  # The matrices are small, and threads would reorder their sums.
+        if preset == "default":
+            labels = calendar(series.index) if isinstance(series, pd.DataFrame) else []
+            scores = without_patterns(scores, searched, labels, max_lag, generator(seed))
+            for flat in searched[~scores.informative[searched]]:
+                reasons[flat] = "constant apart from its trend and rhythm"
+            searched = searched[scores.informative[searched]]
         for target in searched.tolist():
             problem = Problem(scores, scores, target, searched, max_lag)
             for link in PRESETS[preset](problem, alpha, generator(seed, names[target])):
@@ -78,6 +82,14 @@ def infer(
     edges = pd.DataFrame(rows, columns=["source", "target", "lag", "lags", "weight", "p_value"])
     edges = edges.astype({"lag": int, "weight": float, "p_value": float})
     return Network(names, edges, {n: r for n, r in zip(names, reasons, strict=True) if r})
+
+
+def _skip_reasons(scores: Scores, names: tuple[Hashable, ...], max_lag: int) -> list[str | None]:
+    everyone = np.arange(len(names))
+    reasons = [Problem(scores, scores, t, everyone, max_lag).skip_reason for t in everyone.tolist()]
+    for copy in np.flatnonzero(scores.original != everyone):
+        reasons[copy] = reasons[copy] or f"a duplicate of {names[scores.original[copy]]}"
+    return reasons
 
 
 def _check_settings(preset: str, max_lag: int, alpha: float, period: int | None) -> None:

@@ -18,6 +18,7 @@ class Scores:
     smooth: np.ndarray  # standardised without ranking, which would roughen a smooth dynamic
     original: np.ndarray  # for each series, the first one with the same scores
     period: int | None
+    fitted: np.ndarray | None = None  # for each series, the size of the patterns taken out of it
 
     @cached_property
     def has_gaps(self) -> bool:

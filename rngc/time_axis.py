@@ -38,6 +38,23 @@ def on_steps(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(steps.astype(int)).reindex(range(int(steps[-1]) + 1))
 
 
+def calendar(index: pd.Index) -> list[np.ndarray]:
+    """Labels of the steps for the rhythms that no fixed number of steps gives: the day of the
+    month, the month, week and day of the year, and where clocks change, the local time of the day
+    and of the week."""
+    times = _times(index)
+    if isinstance(times, pd.PeriodIndex):
+        times = times.to_timestamp()
+    if not isinstance(times, pd.DatetimeIndex):
+        return []
+    local = times.tz_localize(None).round("5min")  # which takes out a logger's jitter
+    labels = [local.day, local.month, local.day_of_year // 7, 31 * local.month + local.day]
+    if np.ptp(times.asi8 - times.tz_localize(None).asi8):
+        minute = 60 * local.hour + local.minute
+        labels += [minute, 24 * 60 * local.day_of_week + minute]
+    return list(on_steps(pd.DataFrame(np.transpose(labels), times)).ffill().to_numpy().T)
+
+
 def _times(index: pd.Index) -> pd.Index | None:
     """The index as times, if it holds any."""
     if isinstance(index, pd.MultiIndex):

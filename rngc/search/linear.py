@@ -66,6 +66,9 @@ class Linear:
     def _inflation(self, rng: np.random.Generator) -> np.ndarray:
         problem = self.problem
         inflation, span = np.ones(len(self.x)), basis(self.conditions(()))
+        # Patterns that were taken out of the target have used up some of its freedom.
+        fitted = 0 if problem.targets.fitted is None else problem.targets.fitted[problem.target]
+        least = len(self.y) / max(len(self.y) - fitted, 1)
         shifts = rng.permutation(problem.shifts)[:SHIFTS_PER_CANDIDATE]
         others = np.arange(problem.max_lag, len(self.x))
         pairs = np.arange(len(others) * len(shifts))
@@ -81,5 +84,5 @@ class Linear:
         sources, series = problem.sources[drawn], len(problem.drivers.raw)
         variance = np.bincount(sources, squares, series) + SHRINKAGE * pooled
         variance /= np.bincount(sources, squares > 0, series) + SHRINKAGE
-        inflation[others] = np.sqrt(np.maximum(variance, 1))[problem.sources[others]]
+        inflation[others] = np.sqrt(np.maximum(variance, least))[problem.sources[others]]
         return inflation

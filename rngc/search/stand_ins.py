@@ -18,8 +18,10 @@ def stands_in(problem: Problem, p_value: TestOnRows, member: int, embedding: Emb
     if member < problem.max_lag:
         return False
     rest = without(embedding, member)
-    rows = _complete_rows(problem, [*rest, *range(problem.max_lag)])
-    return not rows.all() and p_value(member, rest, rows) > STAND_IN_P_VALUE
+    # The member's own gaps come first, or regular gaps could leave only steps at which it has one.
+    own = _complete_rows(problem, [member])
+    rows = _complete_rows(problem, [member, *rest, *range(problem.max_lag)])
+    return (rows != own).any() and p_value(member, rest, rows) > STAND_IN_P_VALUE
 
 
 def _complete_rows(problem: Problem, conditions: Sequence[int]) -> np.ndarray:

@@ -51,7 +51,7 @@ def test_a_row_given_twice_counts_once():
 
 def test_infer_keeps_direction_and_lag_when_the_newest_row_is_first():
     a, b = np.random.default_rng(1).normal(size=(2, STEPS))
-    table = pd.DataFrame({"a": a, "b": b + np.roll(a, 3)}, HOURS).drop(HOURS[::11])[::-1]
+    table = pd.DataFrame({"a": a, "b": b + np.roll(a, 3)}, HOURS).drop(HOURS[::4])[::-1]
     edges = rngc.infer(table, alpha=0.01).edges
     assert edges[["source", "target", "lags"]].values.tolist() == [["a", "b", [3]]]
 

@@ -1,5 +1,6 @@
 """Time series whose true links are known. A link is (source column, target column)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,6 +67,45 @@ def independent(
         phase = np.sin(2 * np.pi * np.arange(len(x)) / period)[:, None]
         x = x * (1 + 0.5 * phase) + 3 * phase
     return Known(x[BURN_IN:], frozenset())
+
+
+def with_pattern(known: Known, kind: str, rng: np.random.Generator) -> Known:
+    """The same series on top of one pattern of PATTERNS, whose spread is between a fifth of
+    theirs and twenty times it."""
+    n, columns = known.series.shape
+    pattern = PATTERNS[kind](np.arange(n), rng)
+    strength = np.exp(rng.uniform(np.log(0.2), np.log(20))) * rng.uniform(0.5, 1.5, columns)
+    added = np.outer(pattern / pattern.std(), strength * known.series.std(axis=0))
+    return Known(known.series + added, known.links)
+
+
+def _curve(t: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.polynomial.Chebyshev(rng.normal(size=5), [0, len(t)])(t) + np.exp(4 * t / len(t)) / 10
+
+
+def _level_shifts(t: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    places = rng.integers(len(t) // 20, len(t) - len(t) // 20, rng.integers(1, 5))
+    return rng.normal(size=len(places)) @ (t >= places[:, None])
+
+
+def _rhythm(t: np.ndarray, rng: np.random.Generator, period: float) -> np.ndarray:
+    """A peak of any width in each period."""
+    return np.exp(rng.uniform(0.1, 5) * (np.cos(2 * np.pi * (t / period + rng.random())) - 1))
+
+
+PATTERNS: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
+    "a straight trend": lambda t, rng: t,
+    "a curved trend": _curve,
+    "one to four level shifts": _level_shifts,
+    "a daily rhythm, by the hour": lambda t, rng: _rhythm(t, rng, 24),
+    "the same, weaker at weekends": lambda t, rng: _rhythm(t, rng, 24) * (1 + (t % 168 < 120)),
+    "a weekly rhythm, by the day": lambda t, rng: rng.normal(size=7)[t % 7],
+    "a yearly rhythm, by the week": lambda t, rng: _rhythm(t, rng, 365.25 / 7),
+    "seasons that grow with a trend": lambda t, rng: (1 + _rhythm(t, rng, 12)) * (len(t) + 3 * t),
+    "a curve, shifts and a rhythm": lambda t, rng: (
+        _curve(t, rng) + _level_shifts(t, rng) + 3 * _rhythm(t, rng, 24)
+    ),
+}
 
 
 def with_gaps(known: Known, share: float, rng: np.random.Generator) -> Known:

@@ -84,10 +84,32 @@ def series_tables(client: "Client", realisations: int) -> Iterator[str]:
     for name, (traits, missing) in UNLINKED.items():
         make = partial(systems.independent, SERIES, STEPS, **traits)
         trials = _trials(client, make, missing, realisations, period=traits.get("period"))
-        least = np.concatenate([p_values for _, p_values in trials])
-        rows.append((name, *(np.sum(least <= p) / (SERIES * realisations) for p in (0.05, 0.01))))
+        rows.append((name, *_linked_shares(trials)))
     header = ("series", "any link (α = 0.05)", "one with p_value ≤ 0.01")
     yield markdown(f"Share of targets with a link among independent series, {size}", header, rows)
+
+    rows = []
+    for kind in systems.PATTERNS:
+        alone, linked = (
+            _trials(client, partial(patterned, kind, links), 0, realisations)
+            for links in (False, True)
+        )
+        rows.append((kind, *_linked_shares(alone), np.mean([t.f1 for t, _ in linked])))
+    columns = ("shared by all series", *header[1:], "F1 of links on top")
+    yield markdown(f"Series that share a pattern, with no options, {size}", columns, rows)
+
+
+def patterned(kind: str, links: bool, rng: np.random.Generator) -> Known:
+    """Independent series or a linear autoregression, on top of a shared pattern."""
+    if links:
+        return systems.with_pattern(systems.linear(SERIES, STEPS, rng), kind, rng)
+    alone = systems.independent(SERIES, STEPS, rng, memory=rng.uniform(0, 0.8))
+    return systems.with_pattern(alone, kind, rng)
+
+
+def _linked_shares(trials: Sequence[Trial]) -> list[float]:
+    least = np.concatenate([p_values for _, p_values in trials])
+    return [np.sum(least <= p) / (SERIES * len(trials)) for p in (0.05, 0.01)]
 
 
 def trial(make: Maker, missing: float, realisation: int, **options: Any) -> Trial:

@@ -1,0 +1,1 @@
+"""Trends, level shifts and rhythms: what series share through time alone."""

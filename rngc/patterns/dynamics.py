@@ -1,0 +1,71 @@
+"""Patterns that the series' own dynamics make, and that must therefore stay.
+
+Coupled oscillators fall into rhythms, and change from one regime to another. Their past then
+predicts them far better as they are than with the patterns taken out. A pattern from outside
+cannot do that: at best, another series tells where the pattern stands.
+
+A source that swings slowly also gives its target what looks like a trend. That stays if the source
+has no pattern itself, and predicts the target at least as well as the trend does.
+"""
+
+import numpy as np
+
+from rngc.estimators import surface
+from rngc.estimators.gaussian import basis, partial_correlations
+from rngc.patterns.fit import Fit
+from rngc.search.kernels import lagged
+
+FAR_BETTER = 0.5  # of the error. A pattern from outside gives about 1, and a chaotic map below 0.1.
+MOST_TERMS = 6  # lags in one prediction: two of its own, and two of each of two sources
+LEAST_GAIN = 0.02  # of the error. A term that gains less ends the prediction.
+
+
+def self_made(smooth: np.ndarray, fits: dict[int, Fit], max_lag: int) -> set[int]:
+    """The series that are better predicted as they are, and those that predict them."""
+    series = np.array(list(fits))
+    cleared = smooth.copy()
+    for row, fit in fits.items():
+        if fit.patterns:
+            cleared[row, fit.steps] = fit.residual(smooth[row, fit.steps])
+    sources = np.repeat(series, max_lag)
+    pasts = [_past(values, sources, max_lag) for values in (smooth, cleared)]
+    kept: set[int] = set()
+    for row, fit in fits.items():
+        steps = fit.steps[fit.steps >= max_lag]
+        error, members = _prediction(pasts[0], smooth[row, steps], steps)
+        used = {row, *sources[members].tolist()}
+        patterned = {each for each in used if fits[each].patterns}
+        passed_on = patterned == {row} != used
+        limit = (1 if passed_on else FAR_BETTER) / (1 - fit.size / len(steps))  # for unseen steps
+        y = cleared[row, steps]
+        # The first comparison spares most series a second prediction.
+        if (
+            patterned
+            and error < limit * y.std()
+            and error < limit * _prediction(pasts[1], y, steps)[0]
+        ):
+            kept |= used
+    return kept
+
+
+def _past(values: np.ndarray, sources: np.ndarray, max_lag: int) -> np.ndarray:
+    """Each source at each lag, and then the squares of these."""
+    past = np.empty((len(sources), values.shape[1]), np.float32)
+    lags = np.arange(len(sources)) % max_lag + 1
+    lagged(values, np.arange(values.shape[1]), sources, lags, past)
+    return np.vstack([past, past**2])
+
+
+def _prediction(past: np.ndarray, y: np.ndarray, steps: np.ndarray) -> tuple[float, list[int]]:
+    """A quick surface, grown greedily: its error at unseen steps, and the lags that it reads."""
+    past = past[:, steps[0] :] if len(steps) == past.shape[1] - steps[0] else past[:, steps]
+    y = y.astype(float)
+    error, members, terms = y.std(), [], past[:0]
+    while len(members) < MOST_TERMS:
+        strength = np.abs(partial_correlations(past, y, basis(terms)))
+        member = int(strength.argmax()) % (len(past) // 2)
+        terms = surface.features(past[[*members, member]])
+        if (smaller := surface.unseen_errors(y, terms).std()) > (1 - LEAST_GAIN) * error:
+            break
+        error, members = smaller, [*members, member]
+    return error, members

@@ -1,0 +1,79 @@
+"""Least squares on patterns of time, at the steps at which one series is known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rngc.estimators.gaussian import basis
+
+OUTLIER = 4  # standard deviations, past which a value pulls on the fit no further
+MOST_REFITS = 10  # Each shrinks an outlier's pull about thirtyfold.
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """Either curves, whose weights are fitted, or phases, each of which has its own level."""
+
+    size: int  # the number of weights or levels
+    curves: np.ndarray | None = None  # a row for each, with a value for every step
+    phases: np.ndarray | None = None  # a label for every step
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The patterns of one series. Its values are those at `steps`."""
+
+    steps: np.ndarray
+    length: int  # of the time axis
+    patterns: tuple[Pattern, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(pattern.size for pattern in self.patterns)
+
+    @cached_property
+    def span(self) -> np.ndarray:
+        """Orthonormal rows for what the curves add to the phases."""
+        curves = [p.curves[:, self.steps] for p in self.patterns if p.curves is not None]
+        return basis(self._less_phases(np.vstack([np.empty((0, len(self.steps))), *curves])))
+
+    def plus(self, pattern: Pattern) -> "Fit":
+        return Fit(self.steps, self.length, (*self.patterns, pattern))
+
+    def residual(self, values: np.ndarray) -> np.ndarray:
+        """What the patterns leave of one row of values, or of several."""
+        values = self._less_phases(values)
+        return values - (values @ self.span.T) @ self.span
+
+    def robust_residual(self, values: np.ndarray) -> np.ndarray:
+        """The same under Huber's loss, so that an outlier leaves no trace at other steps."""
+        rest = self.residual(values)
+        for _ in range(MOST_REFITS):
+            clipped = without_outliers(rest)
+            correction = clipped - self.residual(clipped)
+            rest = rest - correction
+            if np.abs(correction).max() <= 0.01 * clipped.std():
+                break
+        return rest
+
+    def _less_phases(self, values: np.ndarray) -> np.ndarray:
+        phases = [p.phases[self.steps] for p in self.patterns if p.phases is not None]
+        # Different rhythms are nearly orthogonal, so two sweeps fit them together.
+        for labels in phases * min(len(phases), 2):
+            values = less_levels(values, labels)
+        return values
+
+
+def less_levels(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each row of values, less its mean over the steps with the same label."""
+    counts = np.maximum(np.bincount(labels), 1)
+    means = [np.bincount(labels, row) / counts for row in np.atleast_2d(values)]
+    return values - np.reshape(means, (*values.shape[:-1], len(counts)))[..., labels]
+
+
+def without_outliers(values: np.ndarray) -> np.ndarray:
+    """Clipped around the median. The spread comes from the inner four fifths of the values."""
+    low, middle, high = np.sort(values)[[len(values) // 10, len(values) // 2, ~(len(values) // 10)]]
+    reach = OUTLIER * ((high - low) / 2.56 or values.std())
+    return np.clip(values, middle - reach, middle + reach)

@@ -1,0 +1,88 @@
+"""Taking each series' trend, level shifts and rhythms out of its scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from rngc.patterns.choice import extended
+from rngc.patterns.dynamics import self_made
+from rngc.patterns.fit import Fit, Pattern
+from rngc.patterns.proposals import rhythm
+from rngc.scores import Scores, ranks, score
+
+COMPONENTS = 2  # A rhythm that peaks at another time in each series takes two.
+COMMON_VALUE = 0.1  # of the steps. Less a pattern, a value that is more common would tell the time.
+CLEARLY_LESS = 0.9  # A nearer call keeps the values as they are, and their links linear.
+
+
+def without_patterns(
+    scores: Scores,
+    series: np.ndarray,
+    calendar: Sequence[np.ndarray],
+    max_lag: int,
+    rng: np.random.Generator,
+) -> Scores:
+    """The scores, with those of `series` that hold a pattern replaced by scores of the rest.
+
+    `calendar` has labels of the steps that may set a rhythm, such as their day of the month.
+    """
+    if not len(series):
+        return scores
+    length = scores.raw.shape[1]
+    given = (rhythm(np.arange(length) % scores.period),) if scores.period else ()
+    rhythms = [pattern for pattern in map(rhythm, calendar) if pattern.size]
+    gaussian, smooth = scores.gaussian.copy(), scores.smooth.copy()
+    fits = {row: Fit(np.flatnonzero(~np.isnan(scores.raw[row])), length, given) for row in series}
+    whole = Fit(np.arange(length), length, given)
+
+    shared = _shared(smooth[series], whole, rhythms)
+    for row, fit in fits.items():
+        values = _additive(scores.raw[row, fit.steps], rng)
+        fits[row], rest = extended(fit, values, rhythms, shared)
+        if fits[row] is not fit:
+            scored = score(_on_axis(fit, rest), scores.period)
+            gaussian[row], smooth[row] = scored.gaussian[0], scored.smooth[0]
+
+    # Ranks bring a pattern in the spread of skewed values back as one in their level.
+    shared = _shared(gaussian[series], whole, rhythms)
+    fitted = np.zeros(len(gaussian), int)
+    for row, fit in fits.items():
+        if shared or fit.patterns != given:
+            fit, rest = extended(fit, gaussian[row, fit.steps].astype(float), rhythms, shared)
+            fits[row] = fit
+        if fit.patterns != given:
+            gaussian[row, fit.steps], fitted[row] = rest, fit.size
+            smooth[row, fit.steps] = fit.residual(smooth[row, fit.steps])
+    if fitted.any() and not scores.period:
+        kept = list(self_made(scores.smooth, fits, max_lag))
+        gaussian[kept], smooth[kept], fitted[kept] = scores.gaussian[kept], scores.smooth[kept], 0
+    return replace(scores, gaussian=gaussian, smooth=smooth, fitted=fitted)
+
+
+def _on_axis(fit: Fit, values: np.ndarray) -> np.ndarray:
+    column = np.full((fit.length, 1), np.nan)
+    column[fit.steps, 0] = values
+    return column
+
+
+def _shared(scores: np.ndarray, fit: Fit, calendar: Sequence[Pattern]) -> list[Pattern]:
+    """The patterns of the leading principal components, which pool what is faint in each series."""
+    shared: list[Pattern] = []
+    for component in np.linalg.svd(scores, full_matrices=False)[2][:COMPONENTS]:
+        found = extended(fit, component.astype(float), calendar, shared)[0].patterns
+        shared += [pattern for pattern in found if pattern not in (*shared, *fit.patterns)]
+    return shared
+
+
+def _additive(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The values on a scale on which a pattern can be subtracted."""
+    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if counts.max() > COMMON_VALUE * len(values):  # Gaussian scores, with ties in random order
+        return ndtri(ranks(levels + rng.random(len(values))))
+    if values.min() > 0:  # Box and Cox's likelihood tells whether changes grow with the level.
+        logs = np.log(values)
+        if np.diff(logs).std() * np.exp(logs.mean()) < CLEARLY_LESS * np.diff(values).std():
+            return logs
+    return values
