@@ -73,7 +73,7 @@ def best(
     # Twice the log of the likelihood ratio, less what chance gives it in a series with this memory.
     gains = (len(rest) - fit.size - sizes - ORDER) * np.log(error / errors) - by_memory
     # Curves that lie in a volatile stretch gain more by chance, in proportion to its variance.
-    variance = np.vecdot(leverage, left**2) / sizes / np.maximum(np.mean(left**2, axis=1), 1e-300)
+    variance = leverage @ surprises**2 / sizes / np.mean(surprises**2)
     gains = (gains + sizes) / np.maximum(variance, 1) - sizes
     passing = (gains + sizes > chdtri(sizes, CHANCE / tries)) & (sizes <= largest)
     merit = np.where(passing, gains - sizes - 2 * np.log(tries), -np.inf)  # Akaike's criterion

@@ -8,15 +8,16 @@ import numpy as np
 
 from rngc.estimators.gaussian import basis, residual
 from rngc.search.embedding import Embedding, Link, Scorer, grow, prune, weigh
+from rngc.search.hints import is_hinted
 from rngc.search.linear import Linear
-from rngc.search.nonlinear import Nonlinear, is_hinted
+from rngc.search.nonlinear import Nonlinear
 from rngc.search.problem import Problem
 from rngc.search.stand_ins import stands_in
 
-LINEAR_SHARE = 0.9  # of α
-ROWS_PER_MEMBER = 10
-LONGEST_NONLINEAR = 10
-NONLINEAR_MARGIN = 0.02  # nats
+LINEAR_SHARE = 0.9  # of α. Curves that matter are strong, and need little of it.
+ROWS_PER_MEMBER = 10  # the usual least for a stable regression
+LONGEST_NONLINEAR = 10  # The surface has a term for each pair of members, and by then over 100.
+NONLINEAR_MARGIN = 0.02  # nats. On a tie the linear embedding wins, as its tests are the sharper.
 
 
 def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Link]:

@@ -7,38 +7,25 @@ longer follows V, so a candidate gains nothing from merely resembling V: that is
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, stdtr
+from scipy.special import fdtrc, stdtr
 
 from rngc.estimators import surface
 from rngc.estimators.gaussian import basis, residual, t_statistics
 from rngc.estimators.ksg import ksg_cmi
 from rngc.scores import ranks
 from rngc.search.embedding import Embedding
-from rngc.search.kernels import BIN_EDGES, binned_variance
+from rngc.search.hints import hint
 from rngc.search.problem import Problem
 
-NEIGHBOURS = 8
-SURROGATES = 64
-SHORTLIST = 96  # the most candidates that KSG scores in one step
-NOMINEES = 4  # from each estimator
+NEIGHBOURS = 8  # More than the usual 5, as a test needs a low variance more than a low bias.
+SURROGATES = 64  # two blocks of the kernel, which give the null's spread to within a tenth
+SHORTLIST = 96  # the most candidates that KSG scores in one step: three blocks
+NOMINEES = 4  # from each estimator. Each costs a fit of the surface.
 CHANCE_NOMINEES = 0.5  # expected in one step. Growing is lenient, as pruning is strict.
 CLEAR_GAIN = 0.02  # of the loss; short of it, pairs among the best few hints are tried as well
-PAIRED = 3
+PAIRED = 3  # hints: the two factors of a product, and one that ranks among them by chance
 LEAST_GAIN = 2  # standard errors by which a link must improve the prediction of unseen steps
 NOISE_FLOOR = 0.01  # of the target's spread: anything finer is the surface's own error
-HINT_RATE = 0.02
-
-
-def hint(x: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """A quick χ² score, for each row of `x`, of its effect on the errors' level or spread."""
-    parts = [part - part.mean() for part in (errors, np.abs(errors))]
-    scaled = [(part / max(part.std(), 1e-30)).astype(np.float32) for part in parts]
-    return np.maximum(*(binned_variance(x, part) for part in scaled))
-
-
-def is_hinted(x: np.ndarray, errors: np.ndarray) -> bool:
-    """Whether errors show structure in any candidate, beyond chance."""
-    return hint(x, errors).max() > chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x)))
 
 
 class Nonlinear:
