@@ -1,7 +1,6 @@
-"""The report: one HTML file that holds its data, its scripts and the plotting library."""
+"""The report: one HTML file that holds its data, its style and its scripts."""
 
 import base64
-import gzip
 import json
 from importlib.resources import files
 from string import Template
@@ -9,44 +8,35 @@ from string import Template
 from rngc_jobs.report import content
 from rngc_jobs.report.destination import destination
 from rngc_jobs.report.geography import coastlines
+from rngc_jobs.report.packing import pack
 from rngc_jobs.results.published import load, save
 from rngc_jobs.version import VERSION
-
-# They share one scope, and `app` starts the page.
-SCRIPTS = "text charts summary projection scene map airport figures trends links app"
 
 
 def write_report(out: str, to: str | None = None, month: str | None = None) -> str:
     """Write the page, which opens on `month` or the latest, and return its path."""
     to, published = destination(out, to), load(out)
-    month = published.month(month)
-    months = content.window(list(published.runs), month)
-    blocks = {
-        "overview": _json(content.overview(published, months, month)),
-        "coastlines": _json(coastlines()),
-        "plotly": (files("plotly") / "package_data/plotly.min.js").read_bytes(),
-    }
-    for name in months:
-        tables, blocks[f"hourly-{name}"] = content.one_month(out, published, name)
-        blocks[name] = _json(tables)
-    page = Template(_asset("page.html")).substitute(
+    blocks = content.blocks(out, published, published.month(month))
+    blocks["coastlines"] = pack({"coastlines": coastlines()})
+    sources = {file.name: file.read_text("utf-8") for file in (files(__package__) / "page").iterdir()}
+    page = Template(sources["page.html"]).substitute(
         version=VERSION,
-        style=_asset("style.css"),
-        blocks="\n".join(_block(name, data) for name, data in blocks.items()),
-        script="\n".join(_asset(f"{name}.js") for name in SCRIPTS.split()),
+        style=sources["style.css"],
+        blocks="\n".join(
+            f'<script type="application/gzip" id="block-{name}">{packed}</script>'
+            for name, packed in blocks.items()
+        ),
+        modules=_import_map(sources),
     )
     return save(to, page.encode())
 
 
-def _asset(name: str) -> str:
-    return (files("rngc_jobs.report") / "page" / name).read_text("utf-8")
-
-
-def _json(value: object) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
-
-
-def _block(name: str, data: bytes) -> str:
-    """Packed, which keeps the file small and keeps users' text out of the markup."""
-    packed = base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
-    return f'<script type="application/gzip" id="block-{name}">{packed}</script>'
+def _import_map(sources: dict[str, str]) -> str:
+    """The scripts stay modules within the one file, and import each other by their names."""
+    imports = {
+        name.removesuffix(".js"): "data:text/javascript;base64,"
+        + base64.b64encode(f"{code}//# sourceURL={name}".encode()).decode()
+        for name, code in sorted(sources.items())
+        if name.endswith(".js")
+    }
+    return json.dumps({"imports": imports})

@@ -1,20 +1,45 @@
-"""What the page is told. A table is a dictionary of columns."""
+"""What the page is told: a block for each month that it holds, and one for what spans them."""
 
+import json
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from rngc_io.tables import Run, computed_with
+from rngc_jobs.report import trends
 from rngc_jobs.report.geography import graph_layout
+from rngc_jobs.report.hours import hourly_tables
+from rngc_jobs.report.packing import pack
+from rngc_jobs.report.places import places_of
+from rngc_jobs.results.buffers import BUFFER_MINUTES, FEWEST_TURNS, rank_buffers
+from rngc_jobs.results.days import CANCELLED_MINUTES, PARTS, worst_days
+from rngc_jobs.results.formats import NOT_PLAIN_TEXT, NOT_XML
 from rngc_jobs.results.published import Published, read
 
 MONTHS_IN_FULL = 12
-TREND_SPREADERS = 5
-MINUTES_OFFSET = 64  # With it, nearly every hourly delay has a high byte of 0.
-PLACE_COLUMNS = ("name", "latitude", "longitude")
-UNSHOWN_COLUMNS = ("in_strength", "out_strength", "delay_minutes", "observed_hours")
-RUN_COLUMNS = ("rows_read", "rows_used", "rows_dropped", "days", "complete", "settings")
+STATION = ["stratum", "airport"]
+ROUTE = ["stratum", "source", "target"]
+# fmt: off
+RUN_COLUMNS = ["rows_read", "rows_used", "rows_dropped", "days", "complete", "version"]
+AIRPORT_COLUMNS = [
+    *STATION, "flights", "cancelled", "delay_minutes", "analysed", "skip_reason",
+    "in_degree", "out_degree", "community", "reach_minutes", "born_minutes", "knock_on_minutes",
+]
+ROUTE_COLUMNS = [*ROUTE, "flights", "cancelled", "delay_minutes", "carried_minutes"]
+LINK_COLUMNS = [
+    *ROUTE, "lag", "weight", "p_value", "effect", "flights", "carried_minutes", "change",
+    "months_found", "months_published",
+]
+DAY_COLUMNS = ["date", "arrived", "cancelled", "diverted", "delay_minutes", "missed_minutes"]
+# fmt: on
+# The page explains these rules, or applies them to what it saves.
+RULES = {
+    "bufferMinutes": BUFFER_MINUTES,
+    "fewestTurns": FEWEST_TURNS,
+    "cancelledMinutes": CANCELLED_MINUTES,
+    "notPlainText": NOT_PLAIN_TEXT.pattern,
+    "notXml": NOT_XML.pattern,
+}
 
 
 def window(months: list[str], month: str) -> list[str]:
@@ -23,72 +48,91 @@ def window(months: list[str], month: str) -> list[str]:
     return months[first : first + MONTHS_IN_FULL]
 
 
-def overview(published: Published, months: list[str], month: str) -> dict[str, Any]:
-    """What spans the months: the runs, the trends and the layout."""
-    airports, links = published.airports, published.links
-    keys = ["month", "stratum"]
-    changes = {
-        change: (links["change"] == change).groupby([links[key] for key in keys]).sum()
-        for change in ("new", "gone")
-    }
-    metrics = published.metrics.join(pd.DataFrame(changes), on=keys).fillna({"new": 0, "gone": 0})
-    held = airports[airports["month"].isin(months)]
-    spreaders = held[held["reach_minutes"] > 0].groupby(keys).head(TREND_SPREADERS)
-    reach = airports.merge(spreaders[["stratum", "airport"]].drop_duplicates())
-    return {
-        "month": month,
-        "months": months,
-        "runs": {m: {key: run[key] for key in RUN_COLUMNS} for m, run in published.runs.items()},
-        "metrics": _columns(metrics),
-        "reach": _columns(reach[[*keys, "airport", "reach_minutes"]]),
-        "layout": graph_layout(held, links[links["month"].isin(months)]),
-    }
-
-
-def one_month(out: str, published: Published, month: str) -> tuple[dict[str, Any], bytes]:
-    """A month's strata, airports and links, and its packed hourly delays."""
+def blocks(out: str, published: Published, opening: str) -> dict[str, str]:
+    """The packed blocks by name, for a page that opens on the month `opening`."""
+    held = window(list(published.runs), opening)
     airports, links = (
-        frame[frame["month"] == month] for frame in (published.airports, published.links)
+        frame[frame["month"].isin(held)] for frame in (published.airports, published.links)
     )
-    index, packed = _hourly(read(out, "delays", {month: published.runs[month]}))
-    tables = {
-        "places": airports[["airport", *PLACE_COLUMNS]].drop_duplicates(),
-        "airports": airports.drop(columns=["month", *PLACE_COLUMNS, *UNSHOWN_COLUMNS]),
-        "links": links.drop(columns=["month", "lags"]),
+    places = places_of(airports)
+    packed, totals, rates = {}, [], []
+    for name in published.runs:
+        month = _Month(out, published, name)
+        totals.append(month.totals().assign(month=name))
+        if name in held:
+            packed[name] = pack({"strata": published.strata(name)}, month.tables(places))
+            rates.append(month.airport_rates().assign(month=name))
+    facts = {
+        "opening": opening,
+        "months": held,
+        "runs": {name: _run_facts(run) for name, run in published.runs.items()},
+        "layout": graph_layout(airports, links),
+        "rules": RULES,
     }
-    columns = {name: _columns(_rounded(frame)) for name, frame in tables.items()}
-    return {"strata": published.strata(month), **columns, **index}, packed
+    metrics = published.metrics.merge(pd.concat(totals), how="left").merge(
+        _changes(published.links), how="left"
+    )
+    tables = {"metrics": _whole(metrics), "places": places, "rates": pd.concat(rates).round(1)}
+    return {"overview": pack(facts, tables), **packed}
 
 
-def _hourly(delays: pa.Table) -> tuple[dict[str, Any], bytes]:
-    """Where each airport's series lies in the bytes, and the bytes.
+class _Month:
+    """One month's larger tables, which are read when their turn comes and then let go."""
 
-    Hourly delays are most of the page, so they are laid out for gzip: 16-bit numbers, all low bytes
-    and then all high ones. First come the steps from hour to hour, then the whole minutes.
-    """
-    keys = ["stratum", "airport"]
-    rows = delays.sort_by([(key, "ascending") for key in (*keys, "hour")])
-    hour = rows["hour"].to_numpy().astype("M8[h]").astype(np.int64)
-    series = rows.select(keys).to_pandas().drop_duplicates()
-    first, last = (int(hour.min()), int(hour.max())) if len(hour) else (0, 0)
-    steps = np.diff(hour, prepend=0)
-    steps[series.index] = hour[series.index] - first
-    minutes = np.rint(rows["mean_delay"].to_numpy()) + MINUTES_OFFSET
-    numbers = np.concatenate([steps, minutes]).clip(-(2**15), 2**15 - 1).astype("<i2")
-    ends = np.append(series.index, len(rows))
-    index = {
-        "hours": [first, last],
-        "minutesOffset": MINUTES_OFFSET,
-        "series": _columns(series.assign(start=ends[:-1], end=ends[1:])),
-    }
-    return index, numbers.view(np.uint8).reshape(-1, 2).T.tobytes()
+    def __init__(self, out: str, published: Published, name: str) -> None:
+        self.out, self.name, self.run = out, name, published.runs[name]
+        self.window = json.loads(self.run["settings"])["window"]
+        self.airports, self.links = (
+            frame[frame["month"] == name] for frame in (published.airports, published.links)
+        )
+        self.days = self._read("days")
+
+    def totals(self) -> pd.DataFrame:
+        if not computed_with(self.run, "days"):
+            return trends.totals_without_days(self._read("delays"), self.airports)
+        return trends.totals(self.days, self.name, self.window)
+
+    def airport_rates(self) -> pd.DataFrame:
+        return trends.rates(self.days, self.name, self.window, STATION)
+
+    def tables(self, places: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        parts = self.days.groupby(STATION, observed=True)[PARTS].sum()
+        zones = places.set_index("airport")["time_zone"].dropna().to_dict()
+        routes = self._read("routes")[ROUTE_COLUMNS]
+        buffers = rank_buffers(self._read("turns"))
+        tables = {
+            "airports": self.airports[AIRPORT_COLUMNS].join(parts, on=STATION),
+            "links": self.links[LINK_COLUMNS].sort_values(ROUTE),
+            "routes": routes.sort_values(ROUTE),
+            "days": self._days(["stratum"]),
+            "airportDays": self._days(STATION).sort_values([*STATION, "date"]),
+            "buffers": buffers[[*STATION, "hour", "turns", "saved_minutes", "saved_per_minute"]],
+        }
+        whole = {name: _whole(frame) for name, frame in tables.items()}
+        return whole | hourly_tables(self._read("delays"), zones)
+
+    def _days(self, by: list[str]) -> pd.DataFrame:
+        """What a day lost beyond its lateness is mostly 0, so it packs better than the total."""
+        days = worst_days(self.days, self.name, self.window, by)
+        days["missed_minutes"] = days["lost_minutes"] - days["delay_minutes"]
+        return days[[*by, *DAY_COLUMNS]]
+
+    def _read(self, table: str) -> pd.DataFrame:
+        rows = read(self.out, table, {self.name: self.run}).drop_columns("month")
+        return rows.to_pandas(strings_to_categorical=True, date_as_object=False)
 
 
-def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
-    """To eight digits, well beyond those shown. The other nine would double a number's size."""
-    floats = frame.select_dtypes(float).map(lambda value: float(f"{value:.8g}"))
-    return frame.assign(**floats)
+def _run_facts(run: Run) -> dict[str, Any]:
+    facts = {"settings": json.loads(run["settings"]), "hasMinutes": computed_with(run, "routes")}
+    return facts | {key: run[key] for key in RUN_COLUMNS}
 
 
-def _columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
-    return pa.Table.from_pandas(frame, preserve_index=False).to_pydict()
+def _changes(links: pd.DataFrame) -> pd.DataFrame:
+    """How many links are new and how many were not found again, by month and stratum."""
+    flags = {change: links["change"] == change for change in ("new", "gone")}
+    return links.assign(**flags).groupby(["month", "stratum"])[list(flags)].sum().reset_index()
+
+
+def _whole(frame: pd.DataFrame) -> pd.DataFrame:
+    """With whole minutes, since the page shows no fraction of a total."""
+    return frame.round({name: 0 for name in frame if name.endswith("_minutes")})

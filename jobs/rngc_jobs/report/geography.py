@@ -29,9 +29,9 @@ def coastlines() -> list[list[list[float]]]:
 
 
 def graph_layout(airports: pd.DataFrame, links: pd.DataFrame) -> list[tuple[str, float, float]]:
-    """A place within the unit circle for each node with no position, the same in every month."""
-    nodes = airports[airports["out_degree"].notna()]
-    codes = sorted(set(nodes["airport"][nodes["latitude"].isna() | nodes["longitude"].isna()]))
+    """A place within the unit circle for each airport with no position, alike in every month."""
+    unknown = airports["latitude"].isna() | airports["longitude"].isna()
+    codes = sorted(set(airports["airport"][unknown]))
     among = links[links["source"].isin(codes) & links["target"].isin(codes)]
     graph = nx.Graph(sorted(set(zip(among["source"], among["target"], strict=True))))
     # Left loose, the other pieces would fly off and squeeze the largest into a dot.

@@ -1,68 +1,64 @@
-// The look that all charts share.
+// The kinds of chart that several sections draw. Each takes its width and gives an SVG element.
 
-// Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"];
-const [BLUE, RED] = PALETTE;
-const INK = "#1b2733", GREY = "#8d99a5", GRID = "#edf0f3";
+import { AMBER, GREY, INK, box, canvas, centred, label, line, scale, textWidth, valueAxis } from "axes";
+import { shape } from "dom";
 
-const TOUCH = matchMedia("(pointer: coarse)").matches; // There, a drag must scroll the page.
-const isNarrow = () => innerWidth <= 640;
+const WIDEST_COLUMN = 36, BAR_ROW = 19;
 
-// Plotly reads a few HTML tags in labels, so text from the tables is escaped.
-const plain = (text) => text.replace(/[&<>]/g, (letter) => `&#${letter.charCodeAt(0)};`);
-
-const axis = (title, more) => ({
-  title: { text: title, standoff: 8, font: { size: 12, color: "#566573" } },
-  gridcolor: GRID, zerolinecolor: "#b9c3cc", automargin: true, fixedrange: true, ...more,
-});
-
-// Counts get no ticks between whole numbers.
-const countAxis = (title, values) => {
-  const most = Math.max(1, ...values.map(Math.abs));
-  return axis(title, { rangemode: "tozero", tickformat: ",d", dtick: most < 6 ? 1 : undefined });
-};
-
-function draw(id, traces, layout, config) {
-  return Plotly.react(id, traces, {
-    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: INK },
-    margin: { l: 10, r: 14, t: 10, b: 10 },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-    hoverlabel: { bgcolor: "white", font: { color: INK } },
-    hovermode: "closest", showlegend: false, dragmode: false, ...layout,
-  }, { responsive: true, displayModeBar: false, showTips: false, ...config });
+// Values over a row of `slots`, each { name, tip, parted }. A parted slot is not comparable with
+// the one before it, and a dashed line says so. `marks(x, y, step)` draws the values.
+function overSlots(width, { slots, unit, height = 210 }, values, marks) {
+  const bottom = height - 22, { y, left, marks: axis } = valueAxis(values, unit, width, bottom);
+  const step = (width - left) / slots.length, x = (i) => left + (i + 0.5) * step;
+  const room = 10 + Math.max(...slots.map((slot) => textWidth(slot.name))), every = Math.ceil(room / step);
+  const named = (slot, i) => slot.name && (slot.always || i % every === 0) && x(i) + room / 2 - 5 <= width;
+  return canvas(width, height, axis, marks(x, y, step), slots.map((slot, i) => [
+    named(slot, i) && centred(x(i), bottom + 13, slot.name),
+    slot.parted && line(x(i - 0.5), 22, x(i - 0.5), bottom, INK, { class: "parting", "stroke-dasharray": "3 4" }),
+    slot.tip && box(x(i - 0.5), 22, x(i + 0.5), bottom, "none", { class: "slot", "data-tip": slot.tip }),
+  ]));
 }
 
-// A click on a point whose custom data is a code picks that airport.
-function onAirportClick(id, action) {
-  byId(id).removeAllListeners("plotly_click");
-  byId(id).on("plotly_click", ({ points }) => points[0].customdata && action(points[0].customdata));
-}
-
-// Labels for the first `most` points that have room, each on the side where it hides fewest dots.
-// A point is { x, y, radius } with `text` if it wants a label, and a `weight` below 1 if hiding it
-// matters less. `pixel` gives its place on the screen.
-function labels(points, pixel, [width, height], most) {
-  const dots = points.map((point) => [...pixel(point), point.radius, point.radius]);
-  const overlap = (a, b) => Math.abs(a[0] - b[0]) < a[2] + b[2] && Math.abs(a[1] - b[1]) < a[3] + b[3];
-  const inside = ([x, y, wide, high]) => x > wide && x < width - wide && y > high && y < height - high;
-  const hides = (box) => dots.reduce((sum, dot, i) => sum + overlap(box, dot) * (points[i].weight ?? 1), 0);
-  const taken = [], placed = [];
-  points.forEach((point, i) => {
-    if (!point.text || placed.length >= most) return;
-    const [x, y, radius] = dots[i], wide = point.text.length * 4.4 + 1;
-    if (!inside([x, y, 0, 0]) || (!point.bold && taken.some((box) => overlap(box, [x, y, 0, 0])))) return;
-    const sides = [[0, radius + 7], [radius + wide + 1, 0], [-radius - wide - 1, 0], [0, -radius - 7]];
-    const [best] = sides.map(([dx, dy]) => [x + dx, y + dy, wide, 6.5])
-      .filter((box) => inside(box) && !taken.some((other) => overlap(box, other)))
-      .map((box) => ({ box, hidden: hides(box) }))
-      .sort((a, b) => a.hidden - b.hidden);
-    if (!best || (best.hidden > 1.5 && !point.bold)) return;
-    taken.push(best.box, dots[i]);
-    placed.push({
-      x: point.x, y: point.y, xshift: best.box[0] - x, yshift: best.box[1] - y, showarrow: false,
-      text: point.bold ? `<b>${plain(point.text)}</b>` : plain(point.text),
-      font: { size: 12, shadow: "0 0 2px white, 0 0 2px white, 0 0 3px white, 0 0 3px white" },
-    });
+// A series is { colour, values }, with a value or null for each slot.
+export function columnChart(width, chart) {
+  const { series } = chart;
+  return overSlots(width, chart, series.flatMap((one) => one.values), (x, y, step) => {
+    const wide = Math.min(WIDEST_COLUMN, step * (step > 4 ? 0.8 : 1) / series.length);
+    return series.map(({ colour, values }, k) => values.map((value, i) => {
+      const start = x(i) + wide * (k - series.length / 2);
+      return Number.isFinite(value) && box(start, y(0), start + wide, y(value), colour, { class: "bar" });
+    }));
   });
-  return placed;
+}
+
+// A series may also have `intervals`, as [low, high] for each slot. No line crosses a parting.
+export function lineChart(width, chart) {
+  const { series, slots } = chart, known = Number.isFinite;
+  const values = series.flatMap((one) => [...one.values, ...(one.intervals ?? []).flat()]);
+  return overSlots(width, chart, values, (x, y) => series.map(({ colour, values, intervals }) =>
+    values.map((value, i) => known(value) && [
+      known(intervals?.[i][0]) && box(x(i) - 4, y(intervals[i][0]), x(i) + 4, y(intervals[i][1]), colour,
+        { class: "interval", opacity: 0.22, rx: 4 }),
+      known(values[i - 1]) && !slots[i].parted &&
+        line(x(i - 1), y(values[i - 1]), x(i), y(value), colour, { class: "join", "stroke-width": 2 }),
+      shape("circle", { cx: x(i), cy: y(value), r: 3.5, fill: colour }),
+    ])));
+}
+
+// A row is { name, value, text, colour, tip }, and may have a value to be held `beside` its own.
+export function barChart(width, rows) {
+  const values = rows.flatMap((row) => [row.value, row.beside ?? 0]);
+  const widest = (key) => Math.max(...rows.map((row) => textWidth(row[key])));
+  const left = Math.min(widest("name"), width / 3) + 12, right = width - widest("text") - 12;
+  const low = Math.min(0, ...values), x = scale([low, Math.max(low + 1e-9, 0, ...values)], [left, right]);
+  const height = BAR_ROW * rows.length;
+  return canvas(width, height, line(x(0), 0, x(0), height, GREY), rows.map((row, i) => {
+    const y = BAR_ROW * (i + 0.5);
+    return shape("g", { class: "row", "data-tip": row.tip },
+      label(0, y, row.name, { fill: INK }),
+      box(x(0), y - 6, x(row.value), y + 6, row.colour, { class: "bar" }),
+      Number.isFinite(row.beside) && shape("circle", { cx: x(row.beside), cy: y, r: 3.5, fill: AMBER, stroke: INK }),
+      label(width, y, row.text, { "text-anchor": "end" }),
+      box(0, y - BAR_ROW / 2, width, y + BAR_ROW / 2, "none", { class: "slot" }));
+  }));
 }

@@ -1,62 +1,127 @@
-// The network on the map.
+// The network on the map: what is drawn, in which colours, and the controls around it.
 
-async function showMap(view) {
-  const { picked } = view, map = byId("map"), geometry = project(view), { places } = geometry;
-  const links = picked
-    ? view.links.filter((link) => link.source === picked.airport || link.target === picked.airport)
-    : view.links.slice(0, Number(byId("shown").value));
-  const ends = new Set([...links.flatMap((link) => [link.source, link.target]), picked?.airport]);
-  const nodes = view.airports
-    .filter((row) => places.has(row.airport) && (row.out_degree !== null || row === picked))
-    .sort((a, b) => degree(b) - degree(a));
-  const at = (rows) => rows.map((row) => places.get(row.airport));
-  const extent = byId("extent").value === "whole" ? bounds([...geometry.core, ...at(nodes)])
-    : picked ? bounds([...geometry.core, ...at(nodes.filter((row) => ends.has(row.airport)))])
-    : geometry.core;
-  const size = [map.clientWidth, map.clientHeight];
-  const scene = { ...geometry, links, nodes, ends, size, picked, colours: colouring(view) };
-  for (const id of ["shown", "colouring"]) byId(id).disabled = Boolean(picked);
-  fill("map-legend", scene.colours.legend.map(([text, colour]) =>
-    element("span", {}, element("i", { style: `background: ${colour}` }), text)));
+import { BLUE, GREY, INK, ORANGE, PALETTE } from "axes";
+import { byId, fill } from "dom";
+import { legendOf } from "figure";
+import { ZOOM_STEP, watchGestures } from "gestures";
+import { picking } from "pointer";
+import { bounds, framing, moved, project, toPixel } from "projection";
+import { ranked } from "rows";
+import { svgButton } from "save";
+import { drawScene } from "scene";
+import { choose } from "state";
+import { whyNoLinks } from "trust";
+import { unpack } from "unpack";
+import { airportName, count, number, roughly, routeName } from "words";
 
-  const drawAt = (ranges) => {
-    const beyond = at(nodes).filter((p) => ranges.some(([a, b], i) => p[i] < a || p[i] > b)).length;
-    fill("map-note", `Showing ${number(links.length)} of ${count(view.links.length, "link")}.`,
-      beyond && ` Outside this view: ${count(beyond, "airport")}.`,
-      !geometry.land.length && " The airports have no known position, so their links lay them out.");
-    return drawScene(scene, ranges);
+const FAINT = "#bcc6cf";
+const ALWAYS_LIT = 20; // The airports with the most minutes are named even if no arrow meets them.
+const { coastlines } = (await unpack("coastlines")).facts;
+
+// What is on the screen. During a gesture its camera runs ahead of the state.
+let drawn;
+
+export function wireMap() {
+  const look = ({ x, y, span }) => choose({ map: [x, y, span].map((v) => v.toFixed(3)).join("_") }, { replace: true });
+  const zoom = (step) => () => {
+    const centre = drawn.size.map((side) => side / 2);
+    look(moved(drawn.camera, drawn.size, centre, centre, step));
   };
-  await drawAt(frame(extent, size, geometry.land.length ? 8 : 0));
-  onAirportClick("map", (code) => choose({ airport: code === picked?.airport ? "" : code }));
-  map.removeAllListeners("plotly_relayout"); // Arrowheads and labels depend on the zoom.
-  map.on("plotly_relayout", () => drawAt([map.layout.xaxis.range, map.layout.yaxis.range]));
+  watchGestures(byId("map"), {
+    move: (from, to, step) => draw({ ...drawn, camera: moved(drawn.camera, drawn.size, from, to, step) }),
+    rest: () => look(drawn.camera),
+    click: picking((airport) => choose({ airport })),
+  });
+  byId("zoom-in").onclick = zoom(ZOOM_STEP);
+  byId("zoom-out").onclick = zoom(1 / ZOOM_STEP);
+  byId("main-area").onclick = () => choose({ map: "" }, { replace: true });
+  byId("everything").onclick = () => look(framing(bounds([...drawn.scene.points.values()]), drawn.size, drawn.scene.land));
+  for (const key of ["links", "colour"]) {
+    byId(key).onchange = ({ target }) => choose({ [key]: target.value }, { control: target });
+  }
 }
 
-const degree = (row) => row.in_degree + row.out_degree;
+export function showMap(view) {
+  const map = byId("map"), size = [map.clientWidth, map.clientHeight], geometry = project(view, coastlines);
+  const { routes, note } = routesShown(view), colours = colouring(view, routes);
+  const scene = { ...geometry, airports: airportsOf(view, routes, colours), arrows: arrowsOf(routes, colours) };
+  const wanted = [...geometry.core, ...(view.picked ? [geometry.points.get(view.airport)] : [])];
+  draw({ scene, size, camera: view.camera ?? framing(bounds(wanted), size, scene.land) });
 
-// The colour of each link and node, and the legend that explains them.
-function colouring(view) {
-  if (view.picked) {
-    const code = view.picked.airport;
-    const sources = new Set(view.links.filter((l) => l.target === code).map((l) => l.source));
+  byId("links").value = view.arrows;
+  byId("colour").value = view.colouring;
+  byId("colour").disabled = Boolean(view.picked);
+  fill("map-legend", legendOf(colours.legend), svgButton(view, map, "Where delay travels", colours.legend));
+  fill("map-note", note, !scene.land && " The airports have no known position, so their links lay them out.");
+}
+
+function draw(shown) {
+  const { scene, camera, size } = drawn = shown;
+  const beyond = [...scene.points.values()].map(toPixel(camera, size))
+    .filter((pixel) => pixel.some((value, i) => value < 0 || value > size[i])).length;
+  fill("map", drawScene(scene, camera, size));
+  fill("map-beyond", beyond && `Outside this view: ${count(beyond, "airport")}.`);
+}
+
+// The links with the most minutes. Where there is no link, the routes still show where minutes went.
+function routesShown(view) {
+  const { airport, picked } = view;
+  if (airport && !picked) return { routes: [], note: `${airport} is not on this map.` };
+  const here = (route) => view.byCode.has(route.source) && view.byCode.has(route.target) &&
+    (!picked || route.source === airport || route.target === airport);
+  const links = view.links.filter(here), all = links.length ? links : ranked(view.routes.filter(here), "carried_minutes");
+  const routes = view.arrows === "all" ? all : all.slice(0, Number(view.arrows));
+  const amount = routes.length < all.length
+    ? `the ${number(routes.length)} of ${number(all.length)} links that carried the most minutes` : count(all.length, "link");
+  const reason = picked ? `${airport} has no links.` : `No links were found. ${whyNoLinks(view)}`;
+  const note = links.length ? `Showing ${amount}${picked ? ` from or to ${airport}` : ""}.`
+    : `${reason}${routes.length ? " Dashed arrows are routes on which aircraft carried delay." : ""}`;
+  return { routes, note };
+}
+
+function airportsOf(view, routes, colours) {
+  const [key, verb] = view.run.hasMinutes ? ["born_minutes", "born here"] : ["delay_minutes", "late"];
+  const ends = new Set(routes.flatMap((route) => [route.source, route.target]));
+  return view.airports.map((row, rank) => {
+    const picked = row === view.picked, lit = picked || ends.has(row.airport) || (!view.picked && rank < ALWAYS_LIT);
     return {
-      link: (link) => (link.target === code ? RED : BLUE),
-      node: (row) => (row === view.picked ? INK : sources.has(row.airport) ? RED : BLUE),
-      legend: [[`Delay comes to ${code}`, RED], [`Delay goes from ${code}`, BLUE]],
+      airport: row.airport, picked, lit, share: row[key] / (view.airports[0][key] || 1),
+      colour: lit ? colours.airport(row) : FAINT,
+      tip: `${row.airport} ${airportName(row)}\n${roughly(row[key])} minutes ${verb}`,
+    };
+  });
+}
+
+const arrowsOf = (routes, colours) => routes.map((route) => ({
+  ...route, colour: colours.route(route), dashed: !route.linked,
+  share: route.carried_minutes / (routes[0].carried_minutes || 1),
+  tip: `${routeName(route)}\n${route.flights ? `${roughly(route.carried_minutes)} minutes carried on ${count(route.flights, "flight")}` : "No direct flight"}`,
+}));
+
+// The colour of each route and airport, and the legend that explains them.
+function colouring(view, routes) {
+  const { picked, airport: code } = view;
+  if (picked) {
+    return {
+      route: (route) => (route.target === code ? ORANGE : BLUE),
+      airport: (row) => (row === picked ? INK : "#5d7183"),
+      legend: [[`Delay carried to ${code}`, ORANGE], [`Delay carried from ${code}`, BLUE]],
     };
   }
-  const byCommunity = byId("colouring").value === "community";
-  const node = (row) => byCommunity
-    ? (degree(row) && PALETTE[row.community]) || GREY : spreaderColour(view, row.airport);
-  const leaders = PALETTE.map((colour) => view.airports.find((row) => node(row) === colour))
-    .filter(Boolean);
+  if (view.colouring === "community") {
+    const airport = (row) => (row.in_degree + row.out_degree && PALETTE[row.community]) || GREY;
+    const leaders = PALETTE.map((colour) => view.airports.find((row) => airport(row) === colour)).filter(Boolean);
+    return {
+      route: (route) => airport(view.byCode.get(route.source)), airport,
+      legend: [...leaders.map((row) => [`Around ${row.airport}`, airport(row)]), ["Others", GREY]],
+    };
+  }
+  const widest = routes[0]?.carried_minutes;
   return {
-    link: (link) => node(view.byCode.get(link.source)),
-    node,
-    leaders,
+    route: () => ORANGE, airport: () => BLUE,
     legend: [
-      ...leaders.map((row) => [`${byCommunity ? "Around" : "From"} ${row.airport}`, node(row)]),
-      ...(view.links.length ? [["Others", GREY]] : []),
+      [view.run.hasMinutes ? "Dot: minutes born there" : "Dot: minutes late there", BLUE],
+      ...(widest ? [[`Width: minutes carried, up to ${roughly(widest)}`, ORANGE]] : []),
     ],
   };
 }

@@ -1,117 +1,104 @@
-// The top of the page: the findings in plain words.
+// The first screen: how much delay was passed on, where it was born and went, and what to do.
 
-const LISTED = 8;
-const NOISY_SHARE = 0.25; // of the links; beyond it, single links should not be trusted
+import { BLUE, GREEN, ORANGE, PINK } from "axes";
+import { action, element, fill, hint, small, strong } from "dom";
+import { emptyNote, titleBar } from "figure";
+import { ranked } from "rows";
+import { carriedShare, showShares } from "shares";
+import { choose, openTable } from "state";
+import { airportButton, namedAirport } from "table";
+import {
+  capital, cityName, count, dayName, hourName, lacksMinutes, monthName, number, percent, roughly, stratumName,
+} from "words";
 
-function showSummary(view) {
+const LISTED = 5;
+
+export function showSummary(view) {
   const { metrics } = view;
   fill("scope", `${monthName(view.month)} · ${stratumName(view.stratum)}`);
   fill("headline", headline(view));
-  fill("notices", notices(view).map((text) => element("p", { className: "notice" }, text)));
-  const tile = (title, value, note) => element("div", {},
-    element("dt", {}, title), element("dd", {}, number(value), small(note)));
-  fill("tiles",
-    tile("Flights", metrics.flights, `at ${count(view.airports.length, "airport")}`),
-    tile("Minutes late", metrics.delay_minutes,
-      `${number(metrics.delay_minutes / metrics.flights, 1)} per flight`),
-    tile("Links", metrics.links, `among ${count(metrics.nodes, "airport")}`),
-    tile("Control links", metrics.control_links, "what chance alone gives"));
-  const none = (text) => element("li", {}, text);
-  const spreaders = view.spreaders.slice(0, LISTED).map((row) => spreaderItem(view, row));
-  fill("spreaders", spreaders.length ? spreaders : none("No airport was shown to spread delay."));
-  const strongest = view.links.slice(0, LISTED / 2).map((link) => linkItem(view, link));
-  fill("strongest", strongest.length ? strongest : none("No links were found."));
-  fill("carried", mostCarried(view));
-  fill("certainty", certainty(metrics));
-  fill("dropped", dropped(view));
+  fill("lead",
+    `${count(metrics.flights, "flight")}, ${number(metrics.cancelled)} cancelled. `,
+    metrics.delay_minutes && `Arrivals were ${roughly(metrics.delay_minutes)} minutes late in all, ` +
+      `or ${number(metrics.late, 1)} a flight. `,
+    metrics.carried_minutes && `About ${roughly(metrics.carried_minutes)} of those minutes came ` +
+      "with an aircraft that was already late.");
+  showShares(view, "shares", "Where the late minutes came from", metrics);
+  for (const [id, ranking] of Object.entries({ born, carried, worst, buffer })) showRanking(id, ranking(view));
 }
 
-function headline({ metrics, spreaders }) {
-  if (!metrics.links) {
-    return metrics.nodes < 2
-      ? "No links were found: too few airports have enough hours with arrivals."
-      : "No links were found: no airport's delay measurably follows another's.";
-  }
-  if (metrics.control_links * 2 >= metrics.links || !spreaders.length) {
-    return `${count(metrics.links, "link")} found, with no clear sign of who spreads delay.`;
-  }
-  const top = spreaders.slice(0, 3), reach = (rows) => rows.reduce((s, a) => s + a.reach_minutes, 0);
-  return `${listed(top.map((row) => row.airport))} ${top.length > 1 ? "spread" : "spreads"} ` +
-    `the most delay, with ${number(100 * reach(top) / reach(spreaders))}% of the estimated knock-on.`;
+function headline({ metrics, run, airports }) {
+  if (!metrics.arrived) return "No flight is known to have arrived.";
+  if (!metrics.delay_minutes) return "No flight arrived late.";
+  if (!run.hasMinutes) return `Flights lost the most time on their way to ${airports[0].airport}.`;
+  return metrics.carried_minutes
+    ? `${capital(percent(carriedShare(metrics)))} of all delay was passed on by late aircraft.`
+    : "No delay could be traced to an earlier flight.";
 }
 
-function notices({ metrics, run, settings }) {
-  return [
-    settings.window > 1 && `Each month here stands for the ${settings.window} months that end with ` +
-      "it, so neighbouring months share flights.",
-    !run.complete && `This month is incomplete: it has flights on ${count(run.days, "day")}.`,
-    metrics.links > 0 && metrics.control_links > NOISY_SHARE * metrics.links &&
-      `Read with care: chance alone gives ${count(metrics.control_links, "link")} here, ` +
-      `beside the ${number(metrics.links)} found.`,
-  ].filter(Boolean);
+// A ranking lists its `rows` by `key`. `item(row)` gives an entry's name and its figure.
+function showRanking(id, { title, note, rows, key, colour, item, table, empty }) {
+  const entry = (row) => {
+    const [name, figure] = item(row), share = row[key] / rows[0][key];
+    return element("li", {},
+      element("div", { class: "pair" }, element("span", {}, name), element("span", {}, figure)),
+      element("div", { class: "meter", style: `width: ${100 * share}%; background: ${colour}` }));
+  };
+  fill(id, titleBar(id, title, rows.length && action("All", () => openTable(table))), rows.length
+    ? [hint(note), element("ol", { class: "ranking" }, rows.slice(0, LISTED).map(entry))] : emptyNote(empty));
 }
 
-const pair = (left, right) =>
-  element("div", { className: "pair" }, element("span", {}, left), element("span", {}, right));
-
-const meter = (share, colour) =>
-  element("div", { className: "meter", style: `width: ${100 * share}%; background: ${colour}` });
-
-function spreaderItem(view, row) {
-  return element("li", {},
-    pair(namedAirport(view, row.airport), [strong(number(row.reach_minutes)), " min"]),
-    meter(row.reach_minutes / view.spreaders[0].reach_minutes, spreaderColour(view, row.airport)));
+function born(view) {
+  const key = view.run.hasMinutes ? "born_minutes" : "delay_minutes";
+  return {
+    key, colour: BLUE, table: "airports", rows: ranked(view.airports, key), empty: "No flight arrived late.",
+    ...(view.run.hasMinutes
+      ? { title: "Where delay was born", note: "Minutes that arose on the ground at the airport, or on the way to it." }
+      : { title: "Where flights arrived late", note: "Minutes of lateness, added up over the airport's arrivals." }),
+    item: (row) => [namedAirport(view, row.airport), strong(roughly(row[key]))],
+  };
 }
 
-function spreaderColour(view, code) {
-  const top = view.spreaders.slice(0, PALETTE.length);
-  return PALETTE[top.findIndex((row) => row.airport === code)] ?? GREY;
+function carried(view) {
+  const cities = (row) => [row.source, row.target].map((code) => cityName(view.places.get(code)) || code);
+  return {
+    title: "Routes that carried the most",
+    note: "Minutes that the route's flights were late because their aircraft came in late.",
+    key: "carried_minutes", colour: ORANGE, table: "routes", rows: ranked(view.routes, "carried_minutes"),
+    empty: view.run.hasMinutes ? "No aircraft is known to have brought delay to its next flight."
+      : lacksMinutes("the minutes of every route"),
+    item: (row) => [
+      element("span", { "data-tip": cities(row).join(" to ") }, airportButton(row.source), " → ", airportButton(row.target)),
+      strong(roughly(row.carried_minutes)),
+    ],
+  };
 }
 
-const route = (link) => [airportButton(link.source), " → ", airportButton(link.target)];
-
-function linkItem(view, link) {
-  const minutes = `${number(Math.abs(10 * link.effect), 1)} min ${link.effect < 0 ? "less" : "more"}`;
-  return element("li", {},
-    pair(route(link), `${count(link.lag, "hour")} later`),
-    element("small", { className: "names" }, [link.source, link.target]
-      .map((code) => shortName(view.byCode.get(code)) || code).join(" to ")),
-    small(`10 min at ${link.source} goes with ${minutes} at ${link.target}`));
+function worst(view) {
+  const open = (day) => () => choose({ day: day.date, airport: "" }, { reveal: "day-title" });
+  return {
+    title: "The worst days",
+    note: `Minutes lost, with ${view.rules.cancelledMinutes} for each flight that was cancelled or diverted.`,
+    key: "lost_minutes", colour: PINK, table: "days", rows: ranked(view.days, "lost_minutes"),
+    empty: view.run.hasMinutes ? "No day had a late or cancelled flight." : lacksMinutes("totals for each day"),
+    item: (day) => [
+      [element("button", { class: "code", onclick: open(day) }, dayName(day.date, "short")), " ",
+        day.cancelled && small(`${number(day.cancelled)} cancelled`)],
+      strong(roughly(day.lost_minutes)),
+    ],
+  };
 }
 
-// The weight favours small airports with one source, so the largest flows are named as well.
-function mostCarried({ links }) {
-  const top = links.filter((link) => link.carried_minutes > 0)
-    .sort((a, b) => b.carried_minutes - a.carried_minutes).slice(0, 3);
-  return top.length && [
-    element("h3", {}, "Most delay carried by aircraft"),
-    ...top.map((link) => pair(route(link), [strong(number(link.carried_minutes)), " min"])),
-  ];
-}
+export const noBuffers = ({ run, rules }) => (run.hasMinutes
+  ? `No airport has an hour with ${rules.fewestTurns} or more departures in the month at which more ` +
+    "ground time would have saved delay. Fewer are too few to judge."
+  : lacksMinutes("account of the aircraft's time on the ground"));
 
-function certainty({ links, control_links: control }) {
-  const most = Math.max(links, control, 1);
-  const verdict = !links ? "There is no link to doubt."
-    : !control ? "It found none, so few of the links, if any, are chance."
-    : control >= links ? "So every link here may be chance."
-    : `So at least ${number(Math.max(1, 100 * control / links))} in 100 links may be chance.`;
-  return [
-    pair("Links in the real flights", strong(number(links))), meter(links / most, BLUE),
-    pair("Links in the control", strong(number(control))), meter(control / most, GREY),
-    paragraph(`The control repeats the search on shifted days, where no link is real. ${verdict}`),
-  ];
-}
-
-function dropped({ run, airports }) {
-  const reasons = run.rows_dropped.filter(([, rows]) => rows).sort((a, b) => b[1] - a[1]);
-  const skipped = airports.filter((row) => !row.analysed).length;
-  const item = ([reason, rows]) => element("li", {}, `${reason.replaceAll("_", " ")}: ${number(rows)}`);
-  return [
-    paragraph(reasons.length
-      ? `Of the month's ${count(run.rows_read, "row")}, ${number(run.rows_used)} were used. Dropped:`
-      : `All of the month's ${count(run.rows_read, "row")} were used.`),
-    reasons.length && element("ul", {}, reasons.map(item)),
-    skipped && paragraph(`${number(skipped)} of ${count(airports.length, "airport")} had too ` +
-      "little data to search for links."),
-  ];
+function buffer(view) {
+  return {
+    title: "Where buffer pays",
+    note: "Minutes saved by each added minute on the ground before that local hour's departures.",
+    key: "saved_per_minute", colour: GREEN, table: "buffers", rows: view.buffers, empty: noBuffers(view),
+    item: (row) => [namedAirport(view, row.airport), [small(`${hourName(row.hour)}\u2003`), strong(number(row.saved_per_minute, 1))]],
+  };
 }

@@ -1,48 +1,73 @@
 // One stratum across the published months.
 
-function showTrends(view) {
-  const rows = view.trend;
-  byId("trends").hidden = rows.length < 2;
-  const partial = rows.filter((row) => !view.runs[row.month].complete);
-  fill("trends-note",
-    rows.length < 2 ? "Trends appear once a second month is published."
-      : `${stratumName(view.stratum)}, over ${count(rows.length, "published month")}. A weak link ` +
-        "can come and go by chance; one found month after month is the one to act on.",
-    rows.length > 1 && partial.length &&
-      ` Incomplete: ${listed(partial.map((row) => monthName(row.month)))}.`,
-    new Set(rows.map((row) => view.runs[row.month].settings)).size > 1 &&
-      " The months were run with different settings, which changes the counts too.");
-  if (rows.length < 2) return [];
+import { AMBER, BLUE, GREY, ORANGE, PINK } from "axes";
+import { columnChart, lineChart } from "charts";
+import { byId, element, fill } from "dom";
+import { showFigure } from "figure";
+import { differences } from "runs";
+import { count, lacksMinutes, listed, monthName, number, stratumName } from "words";
 
-  const names = rows.map((row) => monthName(row.month, "short"));
-  const line = (name, y, color, symbol) =>
-    ({ name, y, mode: "lines+markers", line: { color, width: 2 }, marker: { size: 7, symbol } });
-  const values = (key) => rows.map((row) => row[key]);
-  const bars = (name, key, color) => ({ name, y: [null, ...values(key).slice(1)], type: "bar", marker: { color } });
-  const chart = (id, title, traces, digits = 0) => {
-    const step = Math.ceil(rows.length / (byId(id).clientWidth / 48));
-    const ticks = names.filter((_, i) => i % step === 0);
-    return draw(id, traces.map((trace) => ({ x: names, ...trace })), {
-      xaxis: axis("", {
-        type: "category", tickvals: ticks, ticktext: ticks.map((name) => name.replace(" ", "<br>")),
-        tickangle: 0, showgrid: false,
-      }),
-      yaxis: {
-        ...(digits ? axis(title, { rangemode: "tozero" }) : countAxis(title, traces.flatMap((t) => t.y))),
-        hoverformat: `,.${digits}f`,
-      },
-      showlegend: !digits, hovermode: "x unified",
-    });
+export function showTrends(view) {
+  const { trend, runs } = view;
+  byId("trend-charts").hidden = trend.length < 2;
+  fill("trends-note", trend.length < 2 ? "Trends appear once a second month has figures for this choice of airline."
+    : `${stratumName(view.stratum)}, over ${count(trend.length, "month")}. The pale bars are 95% intervals: ` +
+      "another draw of such days would move a month's figure about that far.");
+  const partings = trend.map((row, i) => i && differences(runs[trend[i - 1].month], runs[row.month]));
+  fill("trends-notices", trend.length > 1 && notices(view, partings).map((text) => element("p", { class: "notice" }, text)));
+  if (trend.length < 2) return;
+
+  // A series is { name, colour, values, intervals }.
+  const show = (id, chart, { unit, series, digits = 0, ...figure }) => {
+    const tip = (i) => [monthName(trend[i].month), ...series.map((one) => reading(one, i, digits))].join("\n");
+    const slots = trend.map((row, i) => ({ name: monthName(row.month, "short"), parted: partings[i], tip: tip(i) }));
+    const legend = series.length > 1 ? series.map(({ name, colour }) => [name, colour]) : [];
+    showFigure(view, id, { ...figure, legend, draw: (width) => chart(width, { slots, unit, series }) });
   };
-  const reach = ({ airport }, i) => line(plain(airport), rows.map(({ month }) =>
-    view.reach.find((row) => row.month === month && row.airport === airport)?.reach_minutes ?? null),
-    PALETTE[i], i);
+  const values = (name, colour, value) => ({ name, colour, values: trend.map(value) });
+  const rate = (name, colour, rows, [value, low, high] = ["late", "low", "high"]) =>
+    ({ name, colour, values: rows.map((row) => row?.[value]), intervals: rows.map((row) => [row?.[low], row?.[high]]) });
+  const perFlight = { unit: "Minutes late a flight", digits: 1 };
+  const airport = view.airport ?? view.airports[0].airport, rates = view.rates(airport);
+
+  show("trend-late", lineChart, {
+    title: "Lateness, and the part passed on", ...perFlight,
+    series: [rate("All lateness", BLUE, trend), rate("Came with the aircraft", ORANGE, trend, ["carried", "carried_low", "carried_high"])],
+  });
+  show("trend-airport", lineChart, {
+    title: `Lateness of arrivals at ${airport}`, ...perFlight,
+    empty: !rates.some((row) => row.late !== null) &&
+      (view.run.hasMinutes ? `No flight arrived at ${airport} in these months.` : lacksMinutes("totals for each day")),
+    series: [rate("Lateness", BLUE, trend.map(({ month }) => rates.find((row) => row.month === month)))],
+  });
+  show("trend-cancelled", columnChart, {
+    title: "Cancellations", unit: "In 100 flights", digits: 1,
+    series: [values("Cancelled in 100", PINK, (row) => 100 * row.cancelled / row.flights)],
+  });
+  show("trend-links", lineChart, {
+    title: "Links, beside chance", unit: "Links",
+    series: [values("Found", BLUE, (row) => row.links), values("By chance", GREY, (row) => row.control_links)],
+  });
+  const change = (key) => (row, i) => (i ? row[key] ?? 0 : null);
+  show("trend-change", columnChart, {
+    title: "Links since the month before", unit: "Links",
+    series: [values("New", BLUE, change("new")), values("Not confirmed", AMBER, change("gone"))],
+  });
+}
+
+function reading({ name, values, intervals }, i, digits) {
+  const [low, high] = intervals?.[i] ?? [];
+  return `${name}: ${number(values[i], digits)}${Number.isFinite(low) ? ` (${number(low, digits)} to ${number(high, digits)})` : ""}`;
+}
+
+function notices({ trend, runs }, partings) {
+  const months = (test) => listed(trend.filter((row) => test(runs[row.month])).map((row) => monthName(row.month)));
+  const incomplete = months((run) => !run.complete), older = months((run) => !run.hasMinutes);
+  const parted = partings.map((how, i) => how &&
+    `${monthName(trend[i].month)} was computed with ${how} than ${monthName(trend[i - 1].month)}.`).filter(Boolean);
   return [
-    chart("trend-links", "Links",
-      [line("Found", values("links"), BLUE, 0), line("Control", values("control_links"), GREY, 2)]),
-    chart("trend-change", "Links", [bars("New", "new", BLUE), bars("Gone", "gone", "#e69f00")]),
-    chart("trend-delay", "Minutes late per flight",
-      [line("Minutes", rows.map((row) => row.delay_minutes / row.flights), BLUE, 0)], 1),
-    chart("trend-reach", "Minutes downstream", view.spreaders.slice(0, PALETTE.length).map(reach)),
-  ];
+    parted.length && `${parted.join(" ")} A dashed line parts such months, since a change across it may come from that alone.`,
+    older && [`There are no intervals or minutes passed on for ${older}. To add them, run `, element("code", {}, "rngc run --force"), " on those flights."],
+    incomplete && `Incomplete: ${incomplete}.`,
+  ].filter(Boolean);
 }

@@ -1,0 +1,48 @@
+// Numbers, dates and names as the reader sees them.
+
+const DASH = "–";
+
+function format(options) {
+  const style = new Intl.NumberFormat("en-US", { signDisplay: "negative", ...options });
+  return (value) => (Number.isFinite(value) ? style.format(value).replace("-", "−") : DASH);
+}
+
+const DECIMALS = [0, 1, 2, 3]
+  .map((digits) => format({ minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const twoDigits = format({ maximumSignificantDigits: 2 });
+const millions = format({ maximumSignificantDigits: 2, notation: "compact", compactDisplay: "long" });
+
+export const number = (value, digits = 0) => DECIMALS[digits](value);
+export const brief = format({ maximumSignificantDigits: 3, notation: "compact" });
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const chance = (p) => (Number.isFinite(p) && p < 0.001 ? "< 0.001" : number(p, 3));
+
+// An estimate is worth two digits.
+export const roughly = (value) => (value >= 995_000 ? millions(value) : twoDigits(value));
+
+// A share is called 0% or 100% only if it is just that.
+export function percent(share) {
+  if (!Number.isFinite(share)) return DASH;
+  if (share > 0 && share < 0.005) return "under 1%";
+  return share < 1 && share >= 0.995 ? "over 99%" : `${number(100 * share)}%`;
+}
+
+export const listed = (words) => new Intl.ListFormat("en-GB").format(words);
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+const dated = (date, options) =>
+  new Date(`${date}T00:00Z`).toLocaleDateString("en-GB", { timeZone: "UTC", ...options });
+
+export const monthName = (month, style = "long") =>
+  dated(`${month}-01`, { month: style, year: "numeric" });
+export const dayName = (date, style = "long") =>
+  dated(date, { weekday: style, day: "numeric", month: style }).replace(",", "");
+export const hourName = (hour) => `${String(hour).padStart(2, "0")}:00`;
+export const hourSpan = (hour) => `${hourName(hour)}–${hourName(hour + 1)}`;
+
+export const stratumName = (stratum) => (stratum === "all" ? "All airlines" : stratum);
+export const airportName = (place) => (place?.name ?? "").replace(/ (International )?Airport$/, "");
+export const cityName = (place) => place?.city || airportName(place);
+export const routeName = (route) => `${route.source} → ${route.target}`;
+
+export const lacksMinutes = (what) => `This month was computed before rngc kept ${what}.`;

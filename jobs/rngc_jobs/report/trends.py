@@ -1,0 +1,30 @@
+"""Minutes per flight in one month, as points of the page's trends."""
+
+import pandas as pd
+
+from rngc_jobs.results.days import ACCOUNT
+from rngc_jobs.results.rates import minutes_per_flight
+
+
+def rates(days: pd.DataFrame, month: str, window: int, by: list[str]) -> pd.DataFrame:
+    """The columns `by`, and the lateness per flight with its interval."""
+    return minutes_per_flight(days, month, window, by).rename(columns={"minutes_per_flight": "late"})
+
+
+def totals(days: pd.DataFrame, month: str, window: int) -> pd.DataFrame:
+    """By stratum: the counts, the three parts, and the rates of all lateness and of the carried."""
+    sums = days.groupby("stratum", observed=True)[ACCOUNT].sum()
+    late, carried = (
+        rates(days.assign(delay_minutes=days[part]), month, window, ["stratum"]).set_index("stratum")
+        for part in ("delay_minutes", "carried_minutes")
+    )
+    carried.columns = ["carried", "carried_low", "carried_high"]
+    return sums.drop(columns=["flights", "delay_minutes"]).join([late, carried]).reset_index()
+
+
+def totals_without_days(delays: pd.DataFrame, airports: pd.DataFrame) -> pd.DataFrame:
+    """What a month from before the tables of minutes can tell of the same. It has no intervals."""
+    sums = airports.groupby("stratum")[["cancelled", "delay_minutes"]].sum()
+    arrived = delays.groupby("stratum", observed=True)["flights"].sum()
+    late = sums.pop("delay_minutes") / arrived
+    return sums.assign(arrived=arrived, late=late).reset_index()
