@@ -18,7 +18,9 @@ def write_report(out: str, to: str | None = None, month: str | None = None) -> s
     to, published = destination(out, to), load(out)
     blocks = content.blocks(out, published, published.month(month))
     blocks["coastlines"] = pack({"coastlines": coastlines()})
-    sources = {file.name: file.read_text("utf-8") for file in (files(__package__) / "page").iterdir()}
+    sources = {
+        file.name: file.read_text("utf-8") for file in (files(__package__) / "page").iterdir()
+    }
     page = Template(sources["page.html"]).substitute(
         version=VERSION,
         style=sources["style.css"],

@@ -14,6 +14,7 @@ from rngc_jobs.report.places import places_of
 from rngc_jobs.results.buffers import BUFFER_MINUTES, FEWEST_TURNS, rank_buffers
 from rngc_jobs.results.days import CANCELLED_MINUTES, PARTS, worst_days
 from rngc_jobs.results.formats import NOT_PLAIN_TEXT, NOT_XML
+from rngc_jobs.results.noise import NOISY_SHARE
 from rngc_jobs.results.published import Published, read
 
 MONTHS_IN_FULL = 12
@@ -37,6 +38,7 @@ RULES = {
     "bufferMinutes": BUFFER_MINUTES,
     "fewestTurns": FEWEST_TURNS,
     "cancelledMinutes": CANCELLED_MINUTES,
+    "noisyShare": NOISY_SHARE,
     "notPlainText": NOT_PLAIN_TEXT.pattern,
     "notXml": NOT_XML.pattern,
 }

@@ -8,14 +8,18 @@ from rngc_jobs.results.rates import minutes_per_flight
 
 def rates(days: pd.DataFrame, month: str, window: int, by: list[str]) -> pd.DataFrame:
     """The columns `by`, and the lateness per flight with its interval."""
-    return minutes_per_flight(days, month, window, by).rename(columns={"minutes_per_flight": "late"})
+    return minutes_per_flight(days, month, window, by).rename(
+        columns={"minutes_per_flight": "late"}
+    )
 
 
 def totals(days: pd.DataFrame, month: str, window: int) -> pd.DataFrame:
     """By stratum: the counts, the three parts, and the rates of all lateness and of the carried."""
     sums = days.groupby("stratum", observed=True)[ACCOUNT].sum()
     late, carried = (
-        rates(days.assign(delay_minutes=days[part]), month, window, ["stratum"]).set_index("stratum")
+        rates(days.assign(delay_minutes=days[part]), month, window, ["stratum"]).set_index(
+            "stratum"
+        )
         for part in ("delay_minutes", "carried_minutes")
     )
     carried.columns = ["carried", "carried_low", "carried_high"]

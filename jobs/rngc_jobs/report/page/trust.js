@@ -4,7 +4,6 @@ import { element, fill, paragraph, strong } from "dom";
 import { sum } from "rows";
 import { capital, count, lacksMinutes, number, percent, roughly } from "words";
 
-const NOISY_SHARE = 0.25; // of the links; beyond it, single links should not be trusted
 const PHANTOM_SHARE = 0.1; // of the real routes' rate: twice the most that the method aims at
 const GUESSED_SHARE = 0.1; // of the turns; a few gaps in the tail numbers change no ranking
 const FEWEST_FLIGHTS = 1000; // With about 30 a day, one bad afternoon decides the month.
@@ -19,9 +18,10 @@ export function showTrust(view) {
   fill("left-out", leftOut(view));
 }
 
-const isNoisy = ({ links, control_links }) => links > 0 && control_links > NOISY_SHARE * links;
+const isNoisy = ({ metrics, rules }) => metrics.links > 0 && metrics.control_links > rules.noisyShare * metrics.links;
 
-function notices({ metrics, run, month }) {
+function notices(view) {
+  const { metrics, run, month } = view;
   const { window } = run.settings;
   return [
     !run.hasMinutes && [
@@ -31,7 +31,7 @@ function notices({ metrics, run, month }) {
     ],
     window > 1 && `Each month here stands for the ${window} months that end with it, so neighbouring months share flights.`,
     !run.complete && `This month is incomplete: it has flights on ${count(run.days, "day")}.`,
-    isNoisy(metrics) && `Read the links between airports with care: chance alone gives ` +
+    isNoisy(view) && `Read the links between airports with care: chance alone gives ` +
       `${number(metrics.control_links)} here, beside the ${number(metrics.links)} found.`,
   ].filter(Boolean);
 }
@@ -41,7 +41,7 @@ export const whyNoLinks = ({ metrics }) => (metrics.nodes < 2
   : "No airport's delay measurably follows another's.");
 
 function chanceLinks(view) {
-  const { links, control_links: control } = view.metrics, noisy = isNoisy(view.metrics);
+  const { links, control_links: control } = view.metrics, noisy = isNoisy(view);
   if (!links) return { level: "unknown", verdict: "No links were found.", text: `${whyNoLinks(view)} The minutes still hold.` };
   return {
     level: noisy ? "doubtful" : "sound",

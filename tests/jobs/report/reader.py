@@ -1,0 +1,126 @@
+"""A reader of the report, who clicks, taps and types at places on the screen."""
+
+import csv
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import duckdb
+import pytest
+
+
+class Reader:
+    def __init__(self, page, touch):
+        self.page, self.touch = page, touch
+
+    def open(self, path, address=""):
+        """As a bookmark opens: in a fresh document."""
+        self.page.goto("about:blank")
+        self.page.goto(Path(path).as_uri() + address)
+        return self.settled()
+
+    def settled(self):
+        self.page.wait_for_selector("body[aria-busy=false]")
+        return self
+
+    def centre(self, selector):
+        """Where on the screen the element's middle is, once it is scrolled into view."""
+        return self.page.locator(selector).first.evaluate("""node => {
+            (node.closest("svg") ?? node).scrollIntoView({block: "center", inline: "nearest"});
+            const box = node.getBoundingClientRect();
+            return [box.x + box.width / 2, box.y + box.height / 2];
+        }""")
+
+    def press(self, selector):
+        """Click or tap at the element's middle, whatever lies on top there."""
+        return self.press_at(*self.centre(selector))
+
+    def press_at(self, x, y):
+        if self.touch:
+            self.page.touchscreen.tap(x, y)
+            self.page.evaluate("new Promise(requestAnimationFrame)")  # The click follows the tap.
+        else:
+            self.page.mouse.click(x, y)
+        return self.settled()
+
+    def type(self, field, text):
+        self.page.focus(field)
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(text)
+        return self.settled()
+
+    def key(self, key):
+        self.page.keyboard.press(key)
+        return self.settled()
+
+    def choose(self, menu, value):
+        self.page.select_option(menu, value)
+        return self.settled()
+
+    def save(self, selector):
+        with self.page.expect_download() as download:
+            self.press(selector)
+        return Path(download.value.path()).read_text("utf-8-sig")
+
+    def save_table(self, selector):
+        return list(csv.DictReader(self.save(selector).splitlines()))
+
+    def text(self, selector):
+        return " ".join(self.texts(selector))
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def values(self, selector, attribute):
+        read = "(nodes, name) => nodes.map(node => node.getAttribute(name))"
+        return self.page.locator(selector).evaluate_all(read, attribute)
+
+    def count(self, selector):
+        return self.page.locator(selector).count()
+
+    def rows(self, table):
+        cells = "rows => rows.map(row => [...row.cells].map(cell => cell.firstChild.textContent))"
+        return self.page.locator(f"{table} tbody tr").evaluate_all(cells)
+
+    def routes(self):
+        return [tuple(row[:2]) for row in self.rows("#table")]
+
+    def sees(self, selector):
+        """Whether the element is on the screen, whole and with nothing over it."""
+        return self.page.locator(selector).first.evaluate("""node => {
+            const { left, right, top, bottom } = node.getBoundingClientRect();
+            return left >= 0 && right <= innerWidth && bottom <= innerHeight &&
+                node.contains(document.elementFromPoint((left + right) / 2, top + 2));
+        }""")
+
+    def state(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).fragment))
+
+    def focus(self):
+        return self.page.evaluate("document.activeElement.id || document.activeElement.textContent")
+
+    def flaws(self):
+        """Figures that went wrong, and cards or charts that are blank without a reason."""
+        blank = """cards => cards.filter(card => card.checkVisibility() &&
+            !card.querySelector("svg, tbody tr, li, .empty, #left-out p")).map(card => card.id)"""
+        markup = self.page.inner_html("main")
+        wrong = re.findall(r".{0,30}(?:NaN|null|undefined|Infinity|\[object).{0,30}", markup)
+        return wrong + self.page.locator(".card").evaluate_all(blank)
+
+
+def query(out, sql, month="2024-05", stratum="all"):
+    """Rows by DuckDB, in which each table holds one month and stratum."""
+    database = duckdb.connect()
+    for table in re.findall(r"from (\w+)", sql):
+        rows = database.read_parquet(f"{out}/{table}/month={month}/*.parquet")
+        rows.filter(f"stratum = '{stratum}'").create_view(table)
+    return database.sql(sql).fetchall()
+
+
+def numbers(texts):
+    return [float(text.replace(",", "").replace("−", "-")) for text in texts]
+
+
+def shown(value, digits=0):
+    """The page holds four digits of a fraction, and rounds those again."""
+    return pytest.approx(value, abs=0.56 * 10**-digits)
