@@ -112,7 +112,9 @@ def query(out, sql, month="2024-05", stratum="all"):
     """Rows by DuckDB, in which each table holds one month and stratum."""
     database = duckdb.connect()
     for table in re.findall(r"from (\w+)", sql):
-        rows = database.read_parquet(f"{out}/{table}/month={month}/*.parquet")
+        rows = database.read_parquet(
+            f"{out}/{table}/month={month}/*.parquet", hive_partitioning=True
+        )
         rows.filter(f"stratum = '{stratum}'").create_view(table)
     return database.sql(sql).fetchall()
 

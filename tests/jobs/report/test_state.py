@@ -44,7 +44,7 @@ def test_reload_keeps_the_tables_filter_sort_and_place(laptop, report):
     laptop.open(report, "#airport=DEN").type("#find", "from ORD").choose("#show", "links")
     rows = laptop.press("#table th button:has-text('Flights')").rows("#table")
     laptop.centre("#table-count")
-    laptop.page.wait_for_function("history.state?.scrollY === scrollY")
+    laptop.page.wait_for_function("() => history.state?.scrollY === scrollY")
     laptop.page.reload()
     assert laptop.settled().rows("#table") == rows and laptop.sees("#table-count")
     assert laptop.page.input_value("#find") == "from ORD"

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 import pytest
 
 from rngc_jobs.report.build import write_report
+from rngc_jobs.results.buffers import FEWEST_TURNS
 from tests.jobs import planted
 from tests.jobs.report.reader import numbers, query
 
@@ -42,8 +43,8 @@ def test_the_first_screen_holds_every_answer_and_no_jargon(laptop, report, out):
     assert not re.search("control|shifted|search|phantom|stratum|nats", laptop.text("#summary"))
     ((airport, hour, saved),) = query(
         out,
-        """select airport, hour, saved_minutes / (10 * turns) from turns
-        where turns >= 50 order by 3 desc limit 1""",
+        f"""select airport, hour, saved_minutes / (10 * turns) from turns
+        where turns >= {FEWEST_TURNS} order by 3 desc limit 1""",
     )
     assert re.match(rf"{airport} .*{hour:02}:00\s{saved:.1f}$", laptop.texts("#buffer li")[0])
 
