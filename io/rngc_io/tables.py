@@ -85,15 +85,15 @@ def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.
     return pa.concat_tables(parts)
 
 
-def read_month(out: Url, table: str, month: str, run: Run) -> pa.Table:
-    """The rows of `table` that one run published."""
+def read_month(out: Url, table: str, month: str, run: Run, stratum: str | None = None) -> pa.Table:
+    """The rows of `table` that one run published: all, or those of one stratum."""
     if not computed_with(run, table):
         return SCHEMAS[table].empty_table()
     fs, root = locate(out)
     path = table_path(root, table, month, run["run_id"])
     with reaching(out):
         try:
-            return conform(parse(fs.cat_file(path), path), table)
+            return conform(parse(fs.cat_file(path), path, stratum), table)
         except FileNotFoundError:
             raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
 
@@ -111,9 +111,25 @@ def parse_run(content: bytes, path: str) -> Run:
     return dict.fromkeys(SCHEMAS["runs"].names) | rows[0]
 
 
-def parse(content: bytes, path: str) -> pa.Table:
+def parse(content: bytes, path: str, stratum: str | None = None) -> pa.Table:
     """The rows of a table's file, as they are stored."""
     try:
-        return pq.ParquetFile(pa.BufferReader(content)).read()
+        file = pq.ParquetFile(pa.BufferReader(content))
+        return file.read() if stratum is None else _rows_of(file, stratum)
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"{path} is damaged ({error}). Delete it and run again.") from None
+
+
+def _rows_of(file: pq.ParquetFile, stratum: str) -> pa.Table:
+    """A stratum's rows stand together and the whole system's come first, so the rest of the file
+    is left unread."""
+    import pyarrow.compute as pc  # `rngc status` starts without it.
+
+    places = pc.indices_nonzero(pc.equal(file.read(["stratum"])[0].combine_chunks(), stratum))
+    if not len(places):
+        return file.schema_arrow.empty_table()
+    first, end = places[0].as_py(), places[-1].as_py() + 1
+    rows = pa.Table.from_batches([next(file.iter_batches(end))])
+    if len(rows) < end or len(places) < end - first:  # Neither Arrow nor the format promises it.
+        return file.read().take(places)
+    return rows[first:]

@@ -5,8 +5,9 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks import months, projection, scale, speed
+from benchmarks import months, projection, questions, scale, speed
 from rngc_jobs.simulate.flights import System, simulate
+from tests.jobs import planted
 
 
 @pytest.fixture(scope="module")
@@ -38,3 +39,9 @@ def test_lengths_are_compared():
 
 def test_the_projection_counts_every_target(month):
     assert any(line.startswith("  search: 12 tasks") for line in projection.project([str(month)]))
+
+
+def test_the_questions_are_timed(tmp_path):
+    for name in ("2024-04", "2024-05"):
+        planted.publish(tmp_path, simulate(System(6, 1), name, 0), name, {}, airlines=False)
+    assert sum("×" in line for line in questions.measure(str(tmp_path), rounds=1)) == 5

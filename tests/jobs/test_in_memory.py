@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -95,3 +97,14 @@ def test_the_package_and_the_questions_import_nothing_heavy():
         "assert not {'numba', 'scipy', 'networkx', 'dask', 'pydantic'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    table = flights("2006-05", 8, airlines={"AA": 3}).to_pandas()
+    table.assign(tail="N" + table["flight_number"]).to_csv("flights.csv", index=False)
+    names = {"__name__": "__main__"}
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example, names)
+    assert set(names["edges"]["source"]) >= set(names["tables"].edges["source"]) != set()

@@ -23,8 +23,17 @@ def show(
     as_json: bool,
     rows: int | None = ROWS,
 ) -> None:
+    import pandas as pd
+
+    from rngc_jobs.results.published import records
+
     if not as_json:
         print(describe(answer, top or rows))
         return
-    lists = {name: each[:top] for name, each in answer.items() if isinstance(each, list)}
-    print(json.dumps(answer | lists | {"warnings": answer["warnings"]}, allow_nan=False))
+    cut = {}
+    for name, value in answer.items():
+        if isinstance(value, pd.DataFrame):
+            cut[name] = records(value[:top])
+        elif isinstance(value, list) and name != "warnings":
+            cut[name] = value[:top]
+    print(json.dumps(answer | cut, allow_nan=False))

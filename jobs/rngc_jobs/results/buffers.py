@@ -38,5 +38,5 @@ def buffers(scope: Scope, airport: str | None = None, fewest_turns: int = FEWEST
         "saved_minutes": float(turns["saved_minutes"].sum()),
         "tail_share": records(scope.read("metrics"))[0]["tail_share"],
         "warnings": scope.warnings(),
-        "buffers": records(ranking),
+        "buffers": ranking,
     }

@@ -17,7 +17,7 @@ ERROR_RATE = 0.05  # The levels share it equally, so that the many routes do not
 LEVELS = {"system": [], "airports": ["target"], "routes": ["source", "target"]}
 # A level's rows pool their shuffles. This many scores resolve the p-value that one route among
 # tens of thousands needs, and take a few hundredths of a second.
-SHUFFLED_SCORES, FEWEST_SHUFFLES, MOST_SHUFFLES = 3_000_000, 200, 2000
+SHUFFLED_SCORES, FEWEST_SHUFFLES, MOST_SHUFFLES = 2_000_000, 200, 2000
 LEAST_SCORE = 2  # standard deviations. A lower score cannot pass, and need not be sorted.
 
 Pair = tuple[Daily, Daily]  # the same rows, before and after
@@ -66,12 +66,19 @@ def _score(values: np.ndarray, flown: np.ndarray, is_later: np.ndarray) -> np.nd
     """
     days, later = flown.sum(axis=1), flown[:, is_later].sum(axis=1)
     correlation = values @ is_later / np.sqrt(later * (days - later) / days)
-    rest = _centred(values, flown & is_later) + _centred(values, flown & ~is_later)
-    lagged = (rest[:, 1:] * rest[:, :-1]).sum() / ((rest**2).sum() or 1)
-    # Taking out a mean lowers that estimate by (1 + 4ρ) / days, and two were taken out.
-    memory = np.clip(lagged + 2 * (1 + 4 * lagged) / len(is_later), 0, 0.9)
+    memory = _memory(_centred(values, flown & is_later) + _centred(values, flown & ~is_later))
     noise = (1 - correlation**2) * (1 + memory) / (1 - memory)
     return correlation * np.sqrt((days - 1) / (correlation**2 + noise))
+
+
+def _memory(rest: np.ndarray) -> np.ndarray:
+    """Each row's correlation of a day with the next. Its own days tell that only roughly, so it
+    takes that of all rows, or half the way up to its own, since some have weeks of bad luck."""
+    lagged, squares = (rest[:, 1:] * rest[:, :-1]).sum(axis=1), (rest**2).sum(axis=1) + 1e-12
+    pooled = lagged.sum() / squares.sum()
+    memory = np.maximum(pooled, (pooled + lagged / squares) / 2)
+    # Taking out a mean lowers the estimate by (1 + 4ρ) / days, and two were taken out.
+    return (memory + 2 * (1 + 4 * memory) / rest.shape[1]).clip(0, 0.9)
 
 
 def _p_values(score: np.ndarray, values: np.ndarray, is_later: np.ndarray) -> np.ndarray:
@@ -79,8 +86,8 @@ def _p_values(score: np.ndarray, values: np.ndarray, is_later: np.ndarray) -> np
     dealt the same days, as they had the same weather."""
     shuffles = np.clip(SHUFFLED_SCORES // len(score), FEWEST_SHUFFLES, MOST_SHUFFLES)
     dealt = np.random.default_rng(0).permuted(np.tile(is_later, (shuffles, 1)), axis=1)
-    shuffled = np.abs(np.float32(dealt / is_later.std(ddof=1)) @ np.float32(values.T))
-    large = np.sort(shuffled[shuffled >= LEAST_SCORE])
+    shuffled = (dealt / is_later.std(ddof=1)).astype(np.float32) @ values.T.astype(np.float32)
+    large = np.sort(shuffled[np.abs(shuffled, out=shuffled) >= LEAST_SCORE])
     as_large = len(large) - np.searchsorted(large, np.abs(score) * (1 - 1e-5))  # Ties count.
     return np.where(np.abs(score) > LEAST_SCORE, (as_large + 1) / (shuffled.size + 1), 1)
 

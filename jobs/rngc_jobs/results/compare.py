@@ -12,6 +12,7 @@ from rngc_jobs.results.published import records
 from rngc_jobs.results.scope import Answer, Scope
 
 SIDES = ("before", "after")
+COUNTS = ("flights", "arrived", "cancelled")
 
 
 def compare(before: Scope, after: Scope) -> Answer:
@@ -28,8 +29,8 @@ def compare(before: Scope, after: Scope) -> Answer:
         "error_rate": ERROR_RATE,
         "warnings": after.warnings(before),
         "system": records(found["system"])[0],
-        "airports": records(airports),
-        "routes": records(found["routes"]),
+        "airports": airports,
+        "routes": found["routes"],
     }
 
 
@@ -38,19 +39,20 @@ def changes_between(
 ) -> dict[str, pd.DataFrame]:
     """From one stratum's rows of two months, the rows of each level. The real changes come first,
     and then the largest `extra_minutes`: the change, over all arrivals of the second month."""
-    rows = pd.concat(route_days, ignore_index=True)
-    days = [day_numbers(*each) for each in zip(route_days, months, strict=True)]
-    route, routes = group_numbers(rows, LEVELS["routes"])
-    by_month = np.split(route, [len(route_days[0])])
-    keys, totals = {}, {}
+    ends = pd.concat([rows[LEVELS["routes"]] for rows in route_days])
+    route, routes = group_numbers(ends, LEVELS["routes"])
+    days, totals = [], {}
+    places = np.split(route, [len(route_days[0])])
+    for side, rows, month, place in zip(SIDES, route_days, months, places, strict=True):
+        days.append(daily(rows, place, len(routes), day_numbers(rows, month)))
+        for name in (*COUNTS, *PARTS):
+            totals[name, side] = np.bincount(place, rows[name].to_numpy(float), len(routes))
+    keys, pairs = {}, {}
     for level, by in LEVELS.items():
-        group, keys[level] = group_numbers(routes, by)
-        count, totals[level] = len(keys[level]), []
-        for side, part, of_row, day in zip(SIDES, route_days, by_month, days, strict=True):
-            totals[level].append(daily(part, group[of_row], count, day))
-            keys[level] = keys[level].join(_totals(part, group[of_row], count, side))
-    judged = judge({level: (first, second) for level, (first, second) in totals.items()})
-    return {level: _ranked(keys[level].join(judged[level])) for level in LEVELS}
+        group, names = group_numbers(routes, by)
+        keys[level] = names.assign(**_figures(totals, group))
+        pairs[level] = days[0].added_up(group), days[1].added_up(group)
+    return {level: _ranked(keys[level].join(rows)) for level, rows in judge(pairs).items()}
 
 
 def _own_days(scope: Scope) -> pd.DataFrame:
@@ -59,14 +61,17 @@ def _own_days(scope: Scope) -> pd.DataFrame:
     return rows[dates_of(rows) >= span(scope.month)[0]] if scope.window > 1 else rows
 
 
-def _totals(rows: pd.DataFrame, group: np.ndarray, groups: int, side: str) -> pd.DataFrame:
-    def total(name: str) -> np.ndarray:
-        return np.bincount(group, rows[name].to_numpy(float), groups)
-
-    columns = {name: total(name).astype(int) for name in ("flights", "arrived", "cancelled")}
-    arrived = np.where(columns["arrived"] > 0, columns["arrived"], np.nan)
-    columns |= {part.removesuffix("_minutes"): total(part) / arrived for part in PARTS}
-    return pd.DataFrame(columns).add_suffix(f"_{side}")
+def _figures(
+    by_route: dict[tuple[str, str], np.ndarray], group: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Of each group and month: the counts, and the three parts in minutes per flight."""
+    totals = {key: np.bincount(group, values) for key, values in by_route.items()}
+    figures: dict[str, np.ndarray] = {}
+    for side in SIDES:
+        arrived = np.where(totals["arrived", side] > 0, totals["arrived", side], np.nan)
+        figures |= {f"{name}_{side}": totals[name, side].astype(int) for name in COUNTS}
+        figures |= {part.replace("minutes", side): totals[part, side] / arrived for part in PARTS}
+    return figures
 
 
 def _ranked(rows: pd.DataFrame) -> pd.DataFrame:

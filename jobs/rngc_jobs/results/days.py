@@ -21,6 +21,12 @@ class Daily(NamedTuple):
     minutes: np.ndarray
     arrived: np.ndarray
 
+    def added_up(self, group: np.ndarray) -> "Daily":
+        """By larger groups, which are numbered from 0 without a gap."""
+        order = np.argsort(group, kind="stable")
+        starts = np.flatnonzero(np.diff(group[order], prepend=-1))
+        return Daily(*(np.add.reduceat(values[order], starts) for values in self))
+
 
 def span(month: str, window: int = 1) -> tuple[np.datetime64, np.datetime64]:
     """The first and last date of the `window` months that end with `month`."""

@@ -54,6 +54,7 @@ def explain(scope: Scope, code: str, day: str | None = None) -> Answer:
         "warnings": scope.warnings(None if day else scope.previous) + ([noise] if noise else []),
         "trust": {name: metrics[name] for name in TRUST_COLUMNS.split()},
         "arrivals": {name: airport.get(name) for name in ACCOUNT},
+        "usual": None,
         **neighbours(scope, code, day),
         **{name: [] for name in ("hours", "days", "airlines")},
     }
@@ -85,10 +86,12 @@ def _hours(scope: Scope, airport: Row, day: str | None) -> pd.DataFrame:
     """The arrivals by the hour of the airport's clock. In India those hours start at half past."""
     rows = scope.read("delays", airport["airport"])
     local = rows["hour"].dt.tz_convert(airport["time_zone"] or "UTC").dt.tz_localize(None)
-    rows = rows.assign(hour=local.dt.strftime("%H:%M"), arrived=rows["flights"])
     if day:
         rows = rows[local.dt.normalize() == day]
-    return rows.groupby("hour", as_index=False)[["arrived", "delay_minutes"]].sum()
+    minute = (local.dt.hour * 60 + local.dt.minute).rename("hour")
+    hours = rows[["flights", "delay_minutes"]].groupby(minute).sum()
+    hours = hours.rename(index=lambda minute: f"{minute // 60:02.0f}:{minute % 60:02.0f}")
+    return hours.rename(columns={"flights": "arrived"}).reset_index()
 
 
 def _worst_first(rows: pd.DataFrame) -> list[Row]:

@@ -89,9 +89,7 @@ def read(
     them, or those of `stratum`, or those that name `airport`."""
     parts = []
     for month, run in runs.items():
-        rows = tables.read_month(out, table, month, run).drop_columns("run_id")
-        if stratum is not None:
-            rows = rows.filter(pc.equal(rows["stratum"], stratum))
+        rows = tables.read_month(out, table, month, run, stratum).drop_columns("run_id")
         if airport is not None:
             ends = (rows[name] for name in _AIRPORT_COLUMNS if name in rows.column_names)
             rows = rows.filter(reduce(pc.or_, (pc.equal(end, airport) for end in ends)))
@@ -103,10 +101,7 @@ def frame(
     out: Url, table: str, runs: dict[str, tables.Run], *selection: str | None
 ) -> pd.DataFrame:
     """What `read` gives, for pandas."""
-    return to_frame(read(out, table, runs, *selection))
-
-
-def to_frame(rows: pa.Table) -> pd.DataFrame:
+    rows = read(out, table, runs, *selection)
     return rows.to_pandas(types_mapper=_NULLABLE.get, date_as_object=False)
 
 

@@ -14,7 +14,7 @@ from rngc_io.storage import Url
 from rngc_jobs.results import published
 
 Row = dict[str, Any]
-Answer = dict[str, Any]  # as `--json` prints it
+Answer = dict[str, Any]  # as `--json` prints it, but a long list may be a DataFrame
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ class Examined:
     airports: pd.DataFrame  # of the whole system
     carried: pd.DataFrame | None
     injected: dict[str, pd.DataFrame]
-    halves: dict[str, float]
+    route_days: pd.DataFrame  # of the whole system
+    false_alarms: dict[str, float]
 
 
 def examine(month: RealMonth) -> Examined:
@@ -43,13 +44,15 @@ def examine(month: RealMonth) -> Examined:
     counts = links.as_flown(tables, reported).join(
         [links.timetable_flown_again(month, flights), links.phantom_routes(month, flights)]
     )
+    route_days = tables["route_days"].query("stratum == @ALL")
     return Examined(
         counts,
         pd.MultiIndex.from_frame(tables["edges"][ROUTE]),
         tables["airports"].query("stratum == @ALL").set_index("airport"),
         None if reported is None else minutes.carried_and_reported(flights, reported),
         minutes.estimated_and_injected(month, flights),
-        changes.halves(tables["route_days"].query("stratum == @ALL"), month.name),
+        route_days,
+        changes.false_alarms(route_days, month.name),
     )
 
 
@@ -62,10 +65,15 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
     yield from _link_tables(examined)
     yield _findings(examined)
     yield from _minute_tables(examined)
-    halves = [
-        {"month": m} | {k: _shown(v) for k, v in examined[m].halves.items()} for m in examined
-    ]
-    yield _table("`compare`, between random halves of a month's days", halves)
+    yield _changes(examined)
+
+
+def _changes(examined: dict[str, Examined]) -> str:
+    months, rows = {month: found.route_days for month, found in examined.items()}, []
+    for month, found in examined.items():
+        shares = found.false_alarms | changes.power(months, month)
+        rows.append({"month": month} | {name: _shown(shares[name], ".0%") for name in shares})
+    return _table("Changes that `compare` calls real", rows)
 
 
 def _link_tables(examined: dict[str, Examined]) -> Iterator[str]:

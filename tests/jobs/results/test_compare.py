@@ -8,7 +8,7 @@ from rngc_io.errors import InputError
 from rngc_io.tables import read_table
 from rngc_jobs.results.changes import ERROR_RATE, judge
 from rngc_jobs.results.days import Daily
-from rngc_jobs.validate.changes import halves
+from rngc_jobs.validate.changes import false_alarms, power
 from tests.jobs import planted
 from tests.jobs.results.asking import answered, columns, listed, prose, said, sql
 from tests.jobs.results.weather import days_of_flights
@@ -69,11 +69,11 @@ def test_ten_more_minutes_are_found_and_few_findings_are_false():
     assert found[:, ~changed].sum() <= ERROR_RATE * found.sum()
 
 
-def test_random_halves_of_a_month_seldom_differ(out):
-    rows = read_table(out, "route_days", ["2024-04"]).to_pandas().query("stratum == 'all'")
-    shares = halves(rows, "2024-04", splits=60)
-    assert max(shares["false alarms, days"], shares["false alarms, runs"]) <= ERROR_RATE
-    assert shares["found, routes"] > 0
+def test_random_halves_of_a_month_seldom_differ_and_a_planted_change_is_found(out):
+    rows = read_table(out, "route_days").to_pandas().query("stratum == 'all'")
+    months = dict(list(rows.groupby("month")))
+    assert max(false_alarms(months["2024-04"], "2024-04", splits=40).values()) <= ERROR_RATE
+    assert power(months, "2024-04")["found: routes"] > 0
 
 
 def test_windows_are_compared_by_their_own_months(out, tmp_path):

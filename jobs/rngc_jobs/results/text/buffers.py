@@ -1,12 +1,13 @@
 """`rngc buffers` in words."""
 
+from rngc_jobs.results.published import records
 from rngc_jobs.results.scope import Answer, Row, label
 from rngc_jobs.results.text import layout
 from rngc_jobs.results.text.layout import number, paragraphs, ratio
 
 
 def describe(answer: Answer, top: int) -> str:
-    rows, minutes = answer["buffers"], answer["minutes_per_turn"]
+    rows, minutes = records(answer["buffers"][:top]), answer["minutes_per_turn"]
     place = f" at {answer['airport']}" if answer["airport"] else ""
     title = f"Where {minutes} more minutes of turn time save the most{place}: {label(answer)}"
     if not rows:
@@ -33,7 +34,7 @@ def describe(answer: Answer, top: int) -> str:
     return layout.page(
         paragraphs(title, opening),
         layout.warnings(answer["warnings"]),
-        layout.table("By local hour of departure", [*map(_cells, rows[:top])], len(rows)),
+        layout.table("By local hour of departure", [*map(_cells, rows)], len(answer["buffers"])),
         paragraphs(assumption, caution, layout.aircraft(answer["tail_share"])),
     )
 

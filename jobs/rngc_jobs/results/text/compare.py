@@ -1,5 +1,6 @@
 """`rngc compare` in words."""
 
+from rngc_jobs.results.published import records
 from rngc_jobs.results.rates import FEWEST_DAYS
 from rngc_jobs.results.scope import Answer, Row, stratum_label
 from rngc_jobs.results.text import layout
@@ -49,13 +50,13 @@ def _system(row: Row) -> list[str]:
 
 
 def _level(answer: Answer, level: str, top: int) -> str:
-    rows = [row for row in answer[level] if row["low"] is not None]
-    real = [row["change"] > 0 for row in rows if row["real"]]
-    found = f"{sum(real):,} really worse, {real.count(False):,} really better"
-    title = f"{level.title()}: {found if real else 'no real change'} among {len(rows):,}"
+    rows = answer[level].dropna(subset="low")
+    worse = (rows["change"][rows["real"]] > 0).tolist()
+    found = f"{sum(worse):,} really worse, {worse.count(False):,} really better"
+    title = f"{level.title()}: {found if worse else 'no real change'} among {len(rows):,}"
     if thin := len(answer[level]) - len(rows):
         title += f"; {thin:,} more had too few days to judge"
-    cells = [_cells(row, answer) for row in rows[:top]]
+    cells = [_cells(row, answer) for row in records(rows[:top])]
     return layout.table(title, cells) or title
 
 
