@@ -26,6 +26,11 @@ class Stratum:
     source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
 
     @cached_property
+    def node_of(self) -> dict[int, int]:
+        """The row of each airport that is a node."""
+        return {airport: row for row, airport in enumerate(self.nodes.tolist())}
+
+    @cached_property
     def source_lateness(self) -> np.ndarray:
         """`source_delay` as lateness beyond what is usual at that hour of the day; a gap is 0."""
         return _beyond_usual(lateness(self.source_delay))

@@ -158,6 +158,5 @@ class RouteSearch:
 
 def tested_routes(routes: Routes, stratum: Stratum) -> np.ndarray:
     """Those with enough flights, from an airport that is a node."""
-    place = np.searchsorted(stratum.nodes, routes.source).clip(max=len(stratum.nodes) - 1)
-    from_node = stratum.nodes[place] == routes.source
+    from_node = np.array([source in stratum.node_of for source in routes.source.tolist()], bool)
     return np.flatnonzero(from_node & (routes.flights >= FEWEST_ROUTE_FLIGHTS))

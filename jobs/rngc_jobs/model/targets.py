@@ -34,7 +34,7 @@ class TargetResult:
 
 def search_target(month: Month, target: int) -> dict[str, TargetResult]:
     """Search for one airport's sources, and again with every source shifted by whole days."""
-    strata = [stratum for stratum in month.strata.values() if target in stratum.nodes]
+    strata = [stratum for stratum in month.strata.values() if target in stratum.node_of]
     reasons = {stratum.name: _skip_reason(month, stratum, target) for stratum in strata}
     results = {name: TargetResult(target, skip_reason=reason) for name, reason in reasons.items()}
     searched = [stratum for stratum in strata if not reasons[stratum.name]]
@@ -46,7 +46,7 @@ def search_target(month: Month, target: int) -> dict[str, TargetResult]:
 
 
 def _skip_reason(month: Month, stratum: Stratum, target: int) -> str | None:
-    if stratum.arrival_hours[np.searchsorted(stratum.nodes, target)] < month.method.min_hours:
+    if stratum.arrival_hours[stratum.node_of[target]] < month.method.min_hours:
         return f"arrivals in fewer than {month.method.min_hours} hours"  # It is a source only.
     if (days := month.legs.hours // HOURS_PER_DAY) < FEWEST_PERIODS:
         return f"too short: {days} days, {FEWEST_PERIODS} needed"
@@ -87,7 +87,9 @@ def _on_routes(
 def _on_hours(month: Month, stratum: Stratum, target: int) -> TargetResult:
     """The paper's search or one of its baselines, which know hourly means and no routes."""
     method, nodes = month.method, stratum.nodes.tolist()
-    problem = Problem(*stratum.scores, nodes.index(target), np.arange(len(nodes)), method.max_lag)
+    problem = Problem(
+        *stratum.scores, stratum.node_of[target], np.arange(len(nodes)), method.max_lag
+    )
     if problem.skip_reason:
         return TargetResult(target, skip_reason=problem.skip_reason)
     search = PRESETS[method.preset]
