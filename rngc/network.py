@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from html import escape
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,9 @@ from rngc.time_axis import calendar, on_steps
 
 if TYPE_CHECKING:
     import networkx as nx
+    import plotly.graph_objects as go
+
+SHOWN_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,36 @@ class Network:
             graph.add_edge(edge.pop("source"), edge.pop("target"), **edge)
         return graph
 
+    def plot(self) -> "go.Figure":
+        """The series on a circle, with an arrow for each link that is the wider the more it
+        weighs. Pointing at an arrow shows its lags, weight and p-value."""
+        from rngc.drawing import draw
+
+        return draw(self.nodes, self.edges, self.skipped)
+
+    def __repr__(self) -> str:
+        table = [self._strongest().to_string(index=False)] if len(self.edges) else []
+        return "\n".join([self._summary(), *table, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        table = self._strongest().to_html(index=False) if len(self.edges) else ""
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+        return f"<p><b>{self._summary()}</b></p>{table}{notes}"
+
+    def _summary(self) -> str:
+        count = len(self.edges)
+        shown = f", of which these are the strongest {SHOWN_ROWS}" if count > SHOWN_ROWS else ""
+        return f"{count} link{'' if count == 1 else 's'} among {len(self.nodes)} series{shown}"
+
+    def _strongest(self) -> pd.DataFrame:
+        edges = self.edges.nlargest(SHOWN_ROWS, "weight").round({"weight": 3})
+        return edges.assign(p_value=[f"{p:.2g}" for p in edges["p_value"]])
+
+    def _notes(self) -> list[str]:
+        notes = [f"{name} is skipped: {reason}." for name, reason in self.skipped.items()]
+        more = [f"{len(notes) - SHOWN_ROWS} more are skipped."] if len(notes) > SHOWN_ROWS else []
+        return notes[:SHOWN_ROWS] + more
+
 
 def infer(
     series: pd.DataFrame | ArrayLike,
@@ -51,8 +85,8 @@ def infer(
     """Find which series drive which. Each row is a time step, and NaN is a gap.
 
     If the index holds times, the rows are put in their order and missing steps become gaps.
-    `period` is the length of a rhythm that the series share, such as 24. With the default preset,
-    a series that nothing drives gets a link with probability at most `alpha`.
+    The default preset takes out trends, level shifts and rhythms, and gives a series that nothing
+    drives a link with probability at most `alpha`. `period` names a known rhythm, such as 24.
 
     >>> rng = np.random.default_rng(0)
     >>> wind = rng.normal(size=500)

@@ -5,7 +5,7 @@ predicts them far better as they are than with the patterns taken out. A pattern
 cannot do that: at best, another series tells where the pattern stands.
 
 A source that swings slowly also gives its target what looks like a trend. That stays if the source
-has no pattern itself, and predicts the target at least as well as the trend does.
+has no pattern from outside, and predicts the target at least as well as the trend does.
 """
 
 import numpy as np
@@ -29,22 +29,22 @@ def self_made(smooth: np.ndarray, fits: dict[int, Fit], max_lag: int) -> set[int
             cleared[row, fit.steps] = fit.residual(smooth[row, fit.steps])
     sources = np.repeat(series, max_lag)
     pasts = [_past(values, sources, max_lag) for values in (smooth, cleared)]
+    patterned = {row for row, fit in fits.items() if fit.patterns}
     kept: set[int] = set()
+    as_good: dict[int, set[int]] = {}  # the sources that predict a series as well as its patterns
     for row, fit in fits.items():
         steps = fit.steps[fit.steps >= max_lag]
         error, members = _prediction(pasts[0], smooth[row, steps], steps)
-        used = {row, *sources[members].tolist()}
-        patterned = {each for each in used if fits[each].patterns}
-        passed_on = patterned == {row} != used
-        limit = (1 if passed_on else FAR_BETTER) / (1 - fit.size / len(steps))  # for unseen steps
-        y = cleared[row, steps]
-        # The first comparison spares most series a second prediction.
-        if (
-            patterned
-            and error < limit * y.std()
-            and error < limit * _prediction(pasts[1], y, steps)[0]
-        ):
-            kept |= used
+        error *= 1 - fit.size / len(steps)  # The patterns' own error is that much too small.
+        used, y = {row, *sources[members].tolist()}, cleared[row, steps]
+        if used & patterned and error < y.std():  # This spares most series a second prediction.
+            rival, _ = _prediction(pasts[1], y, steps)
+            if error < FAR_BETTER * rival:
+                kept |= used
+            elif error < rival and used != {row}:
+                as_good[row] = used - {row}
+    while more := {row for row, used in as_good.items() if used & patterned <= kept} - kept:
+        kept |= more
     return kept
 
 

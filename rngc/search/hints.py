@@ -9,6 +9,7 @@ HINT_RATE = 0.02  # of targets that are searched for curves by chance, which cos
 # Of the errors' variance. The nonlinear model must explain 4% more to be taken, and bins see at
 # least a quarter of a smooth curve.
 LEAST_SHARE = 0.01
+LEAST_LEFT = 0.4  # of a hint. Shared volatility leaves a tenth or two, and a curve most of it.
 WINDOW = 15  # steps: enough to measure a spread, and shorter than most spells of volatility
 
 
@@ -23,8 +24,11 @@ def is_hinted(x: np.ndarray, errors: np.ndarray) -> bool:
     """Whether the errors show structure in any candidate, beyond chance and large enough to matter.
 
     Series that turn volatile together show in each other's spread, though no model of the level
-    gains from that. So each error is measured against the size of those around it.
+    gains from that. So a hint must last when each error is measured against those around it.
     """
-    usual = np.convolve(np.pad(np.abs(errors), WINDOW // 2, "reflect"), np.ones(WINDOW), "valid")
     limit = max(chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x))), LEAST_SHARE * len(errors))
-    return hint(x, errors / np.maximum(usual, 1e-30)).max() > limit
+    plain = hint(x, errors)
+    if not (hinted := np.flatnonzero(plain > limit)).size:
+        return False
+    usual = np.convolve(np.pad(np.abs(errors), WINDOW // 2, "reflect"), np.ones(WINDOW), "valid")
+    return (hint(x[hinted], errors / np.maximum(usual, 1e-30)) > LEAST_LEFT * plain[hinted]).any()

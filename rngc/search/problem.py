@@ -8,7 +8,7 @@ import numpy as np
 from rngc.scores import Scores
 from rngc.search import kernels
 
-FEWEST_PERIODS = 7
+FEWEST_PERIODS = 7  # which leave four shifts by whole periods, and seven values to rank in a phase
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,12 @@ class Problem:
     others: np.ndarray  # the series that may be sources
     max_lag: int
     shift: int = 0  # of every source against the target; not 0 in the control
-    every_step: bool = False  # whether the target's gaps count as observations
 
     @cached_property
     def steps(self) -> np.ndarray:
         """The steps to explain."""
         known = ~np.isnan(self.targets.raw[self.target, self.max_lag :])
-        return np.flatnonzero(known | self.every_step) + self.max_lag
+        return np.flatnonzero(known) + self.max_lag
 
     @cached_property
     def sources(self) -> np.ndarray:

@@ -1,21 +1,24 @@
-"""The paper's search as it is written, with and without its low-dimensional approximation."""
+"""The paper's search as it is written, with and without its low-dimensional approximation.
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, partial
+The paper leaves the estimator, the test and m open. docs/paper.md gives the reason for each choice.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import permutations
 
 import numpy as np
 
-from rngc.estimators.ksg import ksg_cmi
+from rngc.estimators.ksg import grid_cmi, on_grid
 from rngc.search.embedding import Embedding, Link, grow, weigh
+from rngc.search.maximum_test import maximum_p_value
 from rngc.search.problem import Problem
-from rngc.search.significance import surrogate_p_value
 
-# The paper leaves these open. docs/method.md lists each choice.
-NEIGHBOURS = 5
-SURROGATES = 100
-LONGEST = 12
+NEIGHBOURS = 10
+EXACT_STEPS = 3  # the paper's m
+SURROGATES = 40
+LONGEST = 12  # only a bound on the time: KSG loses its power long before
+SPAN = 20  # standard deviations on the estimator's grid, which leaves 1,600 steps to each
 
 TARGET = -1
 Term = Callable[[int, Embedding], np.ndarray]  # I(W; one variable | others), for every W
@@ -29,68 +32,70 @@ def la_cmi(term: Term, embedding: Embedding) -> np.ndarray:
     return term(TARGET, ()) - redundancy - interplay
 
 
-class Literal:
-    """KSG on standardised values with gaps as zeros. A winner meets its own surrogates only."""
+class _Published:
+    """KSG on standardised values, at the steps at which the target is known. A gap in a candidate
+    is zero: an hour with no arrivals has no delay."""
 
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self.problem, self.rng = replace(problem, every_step=True), rng
-        self.x = self._read(None, 0)
-        y = np.nan_to_num(problem.targets.raw[problem.target, self.problem.steps])
-        self.y = self._scaled(y[None])[0]
-
-    def term(self, x: np.ndarray, other: int, given: Embedding) -> np.ndarray:
-        """I(W; other | given) for each row W of `x`."""
-        rows = np.array([self.y if v == TARGET else self.x[v] for v in (other, *given)])
-        return ksg_cmi(x, rows[0], rows[1:], NEIGHBOURS, self.rng)
-
-    def information(self, candidate: int, given: Embedding) -> float:
-        return self.term(self.x[candidate, None], TARGET, given)[0]
-
-    def shifted(self, candidate: int, shifts: np.ndarray) -> np.ndarray:
-        return self._read(np.full(len(shifts), candidate), shifts)
-
-    def draw_shifts(self) -> np.ndarray:
-        """None, and then those of the surrogates: any that is well beyond the largest lag."""
-        length, least = self.problem.targets.raw.shape[1], 2 * self.problem.max_lag
-        return np.append(0, self.rng.integers(least, length - least, SURROGATES))
-
-    def _read(self, candidates: np.ndarray | None, shifts: np.ndarray | int) -> np.ndarray:
-        problem = self.problem
-        values = problem.values(problem.targets.raw, problem.drivers.raw, candidates, shifts)
-        return self._scaled(np.nan_to_num(values))
-
-    @staticmethod
-    def _scaled(rows: np.ndarray) -> np.ndarray:
-        """Twenty standard deviations span the estimator's range."""
-        spread = np.maximum(rows.std(axis=1, keepdims=True), 1e-30)
-        return np.clip((rows - rows.mean(axis=1, keepdims=True)) / (20 * spread) + 0.5, 0, 1)
-
-
-class _Published(Literal):
     def __init__(
-        self, problem: Problem, alpha: float, rng: np.random.Generator, exact_steps: int
+        self, problem: Problem, alpha: float, rng: np.random.Generator, exact_steps: int, k: int
     ) -> None:
-        super().__init__(problem, rng)
-        self.alpha, self.exact_steps = alpha, exact_steps
-        self.kept = cache(partial(self.term, self.x))
+        self.problem, self.alpha, self.rng = problem, alpha, rng
+        self.exact_steps, self.k = exact_steps, k
+        own = problem.targets.raw[problem.target]
+        others = problem.drivers.raw[problem.sources[problem.max_lag :: problem.max_lag]]
+        series = _on_grid(np.vstack([own, np.roll(others, problem.shift, axis=1)]), rng)
+        lagged = [np.roll(series, lag + 1, axis=1).T for lag in range(problem.max_lag)]
+        self.past = np.stack(lagged, axis=2).reshape(len(own), -1)  # steps × candidates
+        self.x, self.y = self.past[problem.steps], series[0, problem.steps]
+        self.term = cache(self._term)
         self.p_values: dict[int, float] = {}
 
     def winner(self, embedding: Embedding) -> int | None:
+        if len(embedding) == self.x.shape[1]:
+            return None
         exact = len(embedding) < self.exact_steps
-        scores = self.kept(TARGET, embedding) if exact else la_cmi(self.kept, embedding)
+        scores = self.term(TARGET, embedding) if exact else la_cmi(self.term, embedding)
         winner = int(np.where(np.isin(range(len(scores)), embedding), -np.inf, scores).argmax())
-        tested = self.term(self.shifted(winner, self.draw_shifts()), TARGET, embedding)
-        p_value = surrogate_p_value(tested[0], tested[1:])
-        if p_value > self.alpha or winner in embedding:
+        shifts = self.rng.permutation(self.problem.shifts)[:SURROGATES]
+        maxima = self._maxima(embedding, shifts)
+        observed = self.information(winner, embedding)
+        p_value = maximum_p_value(observed, maxima, len(shifts), self.alpha)
+        if p_value > self.alpha:
             return None
         self.p_values[winner] = p_value
         return winner
 
+    def information(self, candidate: int, given: Embedding) -> float:
+        return self._cmi(self.x[:, [candidate]], self.x[:, list(given)], self.y)[0]
+
+    def _term(self, other: int, given: Embedding) -> np.ndarray:
+        *conditions, last = (self.y if v == TARGET else self.x[:, v] for v in (*given, other))
+        return self._cmi(self.x, *conditions, last)
+
+    def _maxima(self, embedding: Embedding, shifts: np.ndarray) -> Iterator[float]:
+        """For each shift of the whole past against the target, the best CMI of any candidate."""
+        for shift in shifts:
+            x = self.past[self.problem.steps - shift]
+            yield np.delete(self._cmi(x, x[:, list(embedding)], self.y), embedding).max()
+
+    def _cmi(self, x: np.ndarray, *space: np.ndarray) -> np.ndarray:
+        return grid_cmi(x, np.column_stack(space), self.k, self.rng)
+
+
+def _on_grid(series: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    mean, spread = np.nanmean(series, 1, keepdims=True), np.nanstd(series, 1, keepdims=True)
+    scaled = (np.nan_to_num(series) - mean) / (SPAN * np.maximum(spread, 1e-300))
+    return on_grid(np.clip(scaled + 0.5, 0, 1), rng.random(series.shape, np.float32))
+
 
 def search(
-    problem: Problem, alpha: float, rng: np.random.Generator, exact_steps: int = LONGEST
+    problem: Problem,
+    alpha: float,
+    rng: np.random.Generator,
+    exact_steps: int = EXACT_STEPS,
+    k: int = NEIGHBOURS,
 ) -> list[Link]:
     """`exact_steps` is the paper's m: later steps use LA-CMI. With none of those it is NGC."""
-    scorer = _Published(problem, alpha, rng, exact_steps)
+    scorer = _Published(problem, alpha, rng, exact_steps, k)
     grow(scorer, LONGEST)
-    return weigh(scorer.problem, scorer, scorer.p_values)
+    return weigh(problem, scorer, scorer.p_values)

@@ -44,8 +44,3 @@ def adjusted(candidates: Candidates, members: np.ndarray, raw: np.ndarray) -> np
     ranks = np.cumsum(is_new & (sources[order] != candidates.target))
     stepped = np.minimum.accumulate((alone[order] / np.maximum(ranks, 1))[::-1])[::-1]
     return np.maximum(stepped[np.argsort(order)], raw / LARGEST_SHARE)
-
-
-def surrogate_p_value(observed: float, surrogates: np.ndarray) -> float:
-    """The rank of a statistic among its surrogates."""
-    return float((1 + np.sum(surrogates >= observed)) / (1 + len(surrogates)))

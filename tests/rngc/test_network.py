@@ -150,3 +150,19 @@ def test_no_links_keep_the_columns():
 def test_bad_arguments_are_named(series, options, message):
     with pytest.raises(ValueError, match=message):
         rngc.infer(series, **options)
+
+
+def test_a_notebook_shows_the_links_and_keeps_names_as_text():
+    network = rngc.infer(chain().rename(columns={"a": "<i>a"}).assign(**{"<hr>": 1}), alpha=0.01)
+    assert repr(network).startswith("2 links among 4 series\n")
+    page = network._repr_html_()
+    assert "<td>&lt;i&gt;a</td>" in page and "&lt;hr&gt; is skipped: constant." in page
+
+
+def test_the_plot_has_an_arrow_from_each_source_to_its_target():
+    network = rngc.infer(chain().rename(columns={"a": "<i>a"}), alpha=0.01)
+    *lines, arrows, nodes = network.plot().data
+    assert nodes.text == ("&lt;i&gt;a", "b", "c")
+    assert [text.split("<br>")[0] for text in arrows.hovertext] == ["&lt;i&gt;a → b", "b → c"]
+    assert (lines[0].x[0], lines[0].y[0]) == pytest.approx((nodes.x[0], nodes.y[0]))
+    assert not rngc.infer(np.ones((100, 3))).plot().data[0].hovertext

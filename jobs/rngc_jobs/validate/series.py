@@ -21,6 +21,7 @@ Maker = Callable[[np.random.Generator], Known]
 Trial = tuple[Tally, "pd.Series"]  # and each linked target's least p-value
 
 MAX_LAG = 5
+GC_MAX_LAG = 1  # With more lags, other maps stand in for the curve that a linear model lacks.
 SERIES, STEPS, MISSING = 10, 744, 0.2
 PRESETS = ("gc", "te", "ngc", "paper", "default")
 # Sensitivity, specificity and F1 of GC, TE, NGC and RNGC in the paper, by maps and length.
@@ -31,13 +32,9 @@ PUBLISHED = {
     (10, 256): ".911 .904 .755, .978 .945 .864, .979 .947 .869, .980 .950 .875",
     (15, 256): ".936 .909 .711, .965 .959 .847, .966 .961 .854, .967 .963 .861",
 }
-DIFFERENCES = """\
-The paper names no estimator, test or largest lag, and its specificity counts the diagonal.
-- `ngc` and `paper` test the best of all candidates as if it were the only one, which admits false
-  links. The published figures imply a stricter test than the text describes.
-- `gc` meets squared couplings with a linear model, in which other maps stand in for the curve.
-- `te` conditions on 24 to 74 lags at once, where KSG loses its power. The paper's TE cites a
-  toolbox that selects its conditions.
+DIFFERENCES = f"""\
+The largest lag is {MAX_LAG}, and {GC_MAX_LAG} for `gc`. The paper names no estimator, test
+or largest lag: docs/paper.md gives our readings. Its specificity counts the diagonal.
 """
 UNLINKED: dict[str, tuple[dict[str, Any], float]] = {
     "white": ({}, 0),
@@ -58,9 +55,8 @@ def henon_tables(client: "Client", realisations: int, presets: Sequence[str]) ->
         figures = dict(zip(PRESETS, [*published.split(", "), ""], strict=True))
         for preset in presets:
             log.info("%d maps of %d steps: %s.", maps, n, preset)
-            trials = _trials(
-                client, partial(systems.henon, maps, n), 0, realisations, preset=preset
-            )
+            make, lag = partial(systems.henon, maps, n), GC_MAX_LAG if preset == "gc" else MAX_LAG
+            trials = _trials(client, make, 0, realisations, preset=preset, max_lag=lag)
             means = np.mean([(t.recall, t.specificity(maps), t.f1) for t, _ in trials], axis=0)
             rows.append((maps, n, preset, *means, figures[preset].replace(" ", " / ")))
     header = ("K", "n", "preset", "sensitivity", "specificity", "F1", "published")
@@ -112,11 +108,13 @@ def _linked_shares(trials: Sequence[Trial]) -> list[float]:
     return [np.sum(least <= p) / (SERIES * len(trials)) for p in (0.05, 0.01)]
 
 
-def trial(make: Maker, missing: float, realisation: int, **options: Any) -> Trial:
+def trial(
+    make: Maker, missing: float, realisation: int, max_lag: int = MAX_LAG, **options: Any
+) -> Trial:
     """One realisation, scored."""
     rng = generator(0, "validate", realisation)
     known = systems.with_gaps(make(rng), missing, rng)
-    edges = rngc.infer(known.series, max_lag=MAX_LAG, **options).edges
+    edges = rngc.infer(known.series, max_lag=max_lag, **options).edges
     found = set(zip(edges["source"], edges["target"], strict=True))
     return Tally.of(found, known.links), edges.groupby("target")["p_value"].min()
 

@@ -33,6 +33,12 @@ def test_half_the_papers_error_on_henon_maps(maps, n, goal):
     assert np.mean([t.f1 for t in tallies(partial(systems.henon, maps, n), 8)]) >= goal
 
 
+@pytest.mark.parametrize(("preset", "published"), [("paper", 0.941), ("ngc", 0.938), ("te", 0.934)])
+def test_the_papers_methods_give_its_figures(preset, published):
+    make = partial(systems.henon, 5, 256)
+    assert np.mean([trial(make, 0, r, preset=preset)[0].f1 for r in range(8)]) >= published - 0.05
+
+
 @pytest.mark.parametrize("system", [systems.linear, systems.squares])
 def test_autoregressions_are_found(system):
     assert np.mean([t.f1 for t in tallies(partial(system, 10, 744), 8)]) >= 0.9

@@ -5,6 +5,7 @@ from scipy import stats
 from rngc.scores import score
 from rngc.search import significance
 from rngc.search.kernels import BIN_EDGES, binned_variance
+from rngc.search.maximum_test import maximum_p_value
 from rngc.search.problem import Problem
 from rngc.search.published import TARGET, la_cmi
 
@@ -51,3 +52,16 @@ def test_binned_variance_is_the_sum_of_squares_between_bins():
     bins = np.digitize(x, BIN_EDGES)
     expected = sum(y[bins == b].sum() ** 2 / (bins == b).sum() for b in np.unique(bins))
     assert binned_variance(x[None], y)[0] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("count", [6, 27, 40])
+def test_the_maximum_test_keeps_its_error_rate_though_it_stops_early(count):
+    maxima = np.random.default_rng(2).gumbel(size=(3000, count + 1))
+    passed = [maximum_p_value(first, rest, count, 0.05) <= 0.05 for first, *rest in maxima]
+    assert 0.01 < np.mean(passed) < 0.058  # α and two standard errors
+
+
+def test_a_clear_winner_needs_few_surrogates():
+    maxima = iter(np.linspace(0, 0.1, 40))
+    assert maximum_p_value(1, maxima, 40, 0.05) < 0.001
+    assert len(list(maxima)) == 35
