@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from rngc_io.errors import InputError
 from rngc_jobs.results.changes import ERROR_RATE, LEVELS, judge
@@ -21,7 +22,8 @@ def compare(before: Scope, after: Scope) -> Answer:
     for scope in (before, after):
         scope.require_minutes()
     months = before.month, after.month
-    found = changes_between([_own_days(before), _own_days(after)], months)
+    with threadpool_limits(1, "blas"):  # The matrices are so small that threads only wait.
+        found = changes_between([_own_days(before), _own_days(after)], months)
     airports = found["airports"].rename(columns={"target": "airport"})
     return {
         **dict(zip(SIDES, months, strict=True)),
