@@ -6,9 +6,11 @@ whatever a dead worker held.
 
 from __future__ import annotations
 
+import math
 import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from rngc_configs.settings import Settings
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 FOLDERS_PROBED = 20  # Enough to show a missing mount or key, and quick even for a large lake.
+TASKS_PER_THREAD = 16  # Of one month's searches. So many still end at about the same time.
 
 
 class Graph(Session):
@@ -32,6 +35,7 @@ class Graph(Session):
 
     def __init__(self, settings: Settings, client: Client | None) -> None:
         super().__init__(settings, client)
+        self.months = 1  # that the run is to compute
         self._reads: dict[str, Future] = {}
         self._warming: list[Future] | None = None
 
@@ -47,16 +51,28 @@ class Graph(Session):
         started, result = time.monotonic(), self.watch.result
         built = self.submit(tasks.build, flights, month, run["strata"], self.settings)
         airports = result(self.submit(tasks.targets, built), lambda: on_progress(0, 0))
-        searches = self.map(tasks.search, airports, built=built)
+        shares = self._deal(airports)
+        searches = self.map(tasks.search, shares, built=built)
         found = self.submit(tasks.collect, searches)
         strata = self.map(tasks.reduce, run["strata"], built=built, found=found)
 
         def count_searches() -> None:
-            on_progress(sum(search.done() for search in searches), len(searches))
+            done = compress(shares, (search.done() for search in searches))
+            on_progress(sum(map(len, done)), len(airports))
 
         result(self.submit(len, strata), count_searches)
         run = {**run, "seconds": time.monotonic() - started}
         return result(self.submit(tasks.encode, strata, run, run_id))
+
+    def _deal(self, airports: list[str]) -> list[list[str]]:
+        """The airports of each search task: one, or several where the scheduler would be the limit.
+
+        The default search takes about 15 ms for an airport, and the scheduler 1 ms for a task.
+        """
+        count = len(airports)
+        if self.months > 1 and self.settings.preset == "default":
+            count = min(count, TASKS_PER_THREAD * math.ceil(self.watch.threads / self.months))
+        return [airports[first::count] for first in range(count)]
 
     def read(self, file: InputFile) -> Future:
         """The file's flights by month. They stay on the workers until `forget` is called."""

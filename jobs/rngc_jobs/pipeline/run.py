@@ -152,6 +152,7 @@ class _Run:
         """Each month's work. A file is read once, and forgotten after the last month it holds."""
         last_use = {file.url: month for month, window in todo.items() for file in _files(window)}
         self.graph.forget([file.url for file in files if file.url not in last_use])
+        self.graph.months = len(todo)
         if len(todo) > 1:
             self.progress.update("All", 0, len(todo), "months")
         for month, window in todo.items():

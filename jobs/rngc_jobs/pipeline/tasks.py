@@ -85,16 +85,16 @@ def targets(built: Built) -> list[str]:
     return list(built.month.targets)
 
 
-def search(airport: str, built: Built) -> list[Found]:
+def search(airports: Sequence[str], built: Built) -> list[Found]:
     _load_model()
     from rngc_jobs.model.month import search_airport
 
-    return [search_airport(built.month, airport)]
+    return [search_airport(built.month, airport) for airport in airports]
 
 
 def collect(found: Sequence[list[Found]]) -> list[Found]:
     """With this, the scheduler tracks one dependency for each stratum and not hundreds."""
-    return [each for (each,) in found]
+    return [each for share in found for each in share]
 
 
 def reduce(stratum: str, built: Built, found: Sequence[Found]) -> assemble.Tables:

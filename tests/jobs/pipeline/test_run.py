@@ -15,7 +15,7 @@ from rngc_io.errors import InputError, RunError
 from rngc_io.flights import reader
 from rngc_io.lock import lock
 from rngc_io.output import publish
-from rngc_jobs.pipeline import ledger
+from rngc_jobs.pipeline import graph, ledger
 from rngc_jobs.pipeline.remove import remove
 from rngc_jobs.pipeline.run import run
 from rngc_jobs.pipeline.status import status
@@ -445,3 +445,13 @@ def test_row_groups_are_read_side_by_side_to_the_same_rows(night, source, out, c
         night()
     assert sum(task["key"].startswith("read_piece") for task in stream.data) == 3
     assert rows(out) == rows(source.parent / "whole")
+
+
+def test_airports_that_share_tasks_in_a_backfill_give_the_same_rows(
+    night, source, out, monkeypatch
+):
+    write(source / "both.parquet", flights(APRIL, 8), flights(MAY, 8))
+    night(to=source.parent / "alone", months=[MAY], airlines="all")
+    monkeypatch.setattr(graph, "TASKS_PER_THREAD", 2)
+    night(airlines="all")
+    assert rows(out, [MAY]) == rows(source.parent / "alone")
