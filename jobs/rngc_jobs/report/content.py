@@ -1,6 +1,7 @@
 """What the page is told: a block for each month that it holds, and one for what spans them."""
 
 import json
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -89,12 +90,18 @@ class _Month:
         )
         self.days = self._read("days")
 
+    @cached_property
+    def delays(self) -> pd.DataFrame:
+        return self._read("delays")
+
     def totals(self) -> pd.DataFrame:
         if not computed_with(self.run, "days"):
-            return trends.totals_without_days(self._read("delays"), self.airports)
+            return trends.without_days(self.delays, self.airports, ["stratum"])
         return trends.totals(self.days, self.name, self.window)
 
     def airport_rates(self) -> pd.DataFrame:
+        if not computed_with(self.run, "days"):
+            return trends.without_days(self.delays, self.airports, STATION)[[*STATION, "late"]]
         return trends.rates(self.days, self.name, self.window, STATION)
 
     def tables(self, places: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -111,7 +118,7 @@ class _Month:
             "buffers": buffers[[*STATION, "hour", "turns", "saved_minutes", "saved_per_minute"]],
         }
         whole = {name: _whole(frame) for name, frame in tables.items()}
-        return whole | hourly_tables(self._read("delays"), zones)
+        return whole | hourly_tables(self.delays, zones)
 
     def _days(self, by: list[str]) -> pd.DataFrame:
         """What a day lost beyond its lateness is mostly 0, so it packs better than the total."""

@@ -26,9 +26,9 @@ def totals(days: pd.DataFrame, month: str, window: int) -> pd.DataFrame:
     return sums.drop(columns=["flights", "delay_minutes"]).join([late, carried]).reset_index()
 
 
-def totals_without_days(delays: pd.DataFrame, airports: pd.DataFrame) -> pd.DataFrame:
+def without_days(delays: pd.DataFrame, airports: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """What a month from before the tables of minutes can tell of the same. It has no intervals."""
-    sums = airports.groupby("stratum")[["cancelled", "delay_minutes"]].sum()
-    arrived = delays.groupby("stratum", observed=True)["flights"].sum()
-    late = sums.pop("delay_minutes") / arrived
-    return sums.assign(arrived=arrived, late=late).reset_index()
+    sums = airports.groupby(by)[["cancelled", "delay_minutes"]].sum()
+    sums["arrived"] = delays.groupby(by, observed=True)["flights"].sum()
+    sums["late"] = sums.pop("delay_minutes") / sums["arrived"]
+    return sums.astype(float).reset_index()

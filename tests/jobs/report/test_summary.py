@@ -66,6 +66,7 @@ def test_an_airline_without_links_or_tails_keeps_its_airports_and_minutes(laptop
     assert (laptop.count("#map circle"), len(laptop.rows("#table"))) == (14, 15)
     assert laptop.count("#map .arrow") > 0
     assert "No links were found" in laptop.text("#map-note")
+    assert "–" not in laptop.text("#table")
     assert "no shape to measure" in laptop.text("#shape")
     assert "Aircraft are guessed" in laptop.text("#trust .doubtful")
     assert laptop.flaws() == []

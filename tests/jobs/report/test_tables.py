@@ -95,6 +95,7 @@ def test_trends_part_months_of_format_1_from_newer_ones(laptop, released):
     assert "another version" in laptop.text("#table-note")
     marks = [laptop.count(f"#trend-late {mark}") for mark in ("circle", ".join", ".parting")]
     assert marks == [4, 1, 1]
+    assert laptop.type("#airport", "DEN").key("Enter").count("#trend-airport circle") == 3
 
 
 def test_the_papers_figures_equal_the_tables(laptop, report, out):

@@ -47,7 +47,10 @@ async function render(revealed) {
   if (turn !== latest) return view;
   keepingFocus(() => {
     for (const [show, ...keys] of SECTIONS) {
-      const inputs = JSON.stringify([innerWidth, ...["month", "stratum", ...keys].map((key) => view[key])]);
+      const inputs = JSON.stringify([
+        innerWidth,
+        ...["month", "stratum", ...keys].map((key) => view[key]),
+      ]);
       if (drawnFor.get(show) === inputs) continue;
       hideTip();
       show(view);

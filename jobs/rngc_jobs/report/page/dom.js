@@ -32,9 +32,13 @@ export const action = (text, onclick) => element("button", { class: "action", on
 
 // Gives a menu its [value, text] pairs. Rebuilding an unchanged one would break typing into it.
 export function offer(id, options, chosen) {
-  const menu = byId(id), offered = [...menu.options].map((option) => [option.value, option.textContent]);
+  const menu = byId(id),
+    offered = [...menu.options].map((option) => [option.value, option.textContent]);
   if (JSON.stringify(offered) !== JSON.stringify(options)) {
-    fill(id, options.map(([value, text]) => new Option(text, value)));
+    fill(
+      id,
+      options.map(([value, text]) => new Option(text, value)),
+    );
   }
   menu.value = chosen;
 }

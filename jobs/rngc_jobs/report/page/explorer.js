@@ -13,45 +13,72 @@ import { count, number } from "words";
 const MORE_ROWS = 100;
 
 export function wireExplorer() {
-  byId("find").oninput = ({ target }) => choose({ find: target.value, rows: "" }, { control: target });
-  byId("show").onchange = ({ target }) => choose({ show: target.value, sort: "", rows: "" }, { control: target });
-  for (const tab of byId("tabs").children) tab.onclick = () => choose({ table: tab.value, sort: "", rows: "" });
+  byId("find").oninput = ({ target }) =>
+    choose({ find: target.value, rows: "" }, { control: target });
+  byId("show").onchange = ({ target }) =>
+    choose({ show: target.value, sort: "", rows: "" }, { control: target });
+  for (const tab of byId("tabs").children)
+    tab.onclick = () => choose({ table: tab.value, sort: "", rows: "" });
 }
 
 export function showExplorer(view) {
-  const listing = LISTINGS[view.table], columns = listing.columns(view);
-  const descending = view.sort.startsWith("-"), key = view.sort.replace("-", "");
+  const listing = LISTINGS[view.table],
+    columns = listing.columns(view);
+  const descending = view.sort.startsWith("-"),
+    key = view.sort.replace("-", "");
   const change = (column) => {
     const down = column.key === key ? !descending : !column.words;
     choose({ sort: `${down ? "-" : ""}${column.key}` });
   };
-  const { rows: found, asked, empty } = filtered(view, listing), rows = sorted(found, key, descending);
+  const { rows: found, asked, empty } = filtered(view, listing),
+    rows = sorted(found, key, descending);
   const shown = rows.slice(0, view.rowsShown);
   const more = () => choose({ rows: String(shown.length + MORE_ROWS) }, { replace: true });
 
   showControls(view);
   fill("table-note", listing.note(view));
-  fill("table", rows.length ? tableOf(columns, shown, { key, descending, change }) : emptyNote(empty));
-  fill("table-count", rows.length &&
-    `${shown.length < rows.length ? `${number(shown.length)} of ` : ""}${count(rows.length, listing.noun)}${asked}.`);
-  fill("table-tools", shown.length < rows.length && action("Show more", more), rows.length && csvButton(view, view.table, columns, rows));
+  fill(
+    "table",
+    rows.length ? tableOf(columns, shown, { key, descending, change }) : emptyNote(empty),
+  );
+  fill(
+    "table-count",
+    rows.length &&
+      `${shown.length < rows.length ? `${number(shown.length)} of ` : ""}${count(rows.length, listing.noun)}${asked}.`,
+  );
+  fill(
+    "table-tools",
+    shown.length < rows.length && action("Show more", more),
+    rows.length && csvButton(view, view.table, columns, rows),
+  );
 }
 
 function showControls({ table, find, show }) {
   for (const tab of byId("tabs").children) tab.ariaPressed = tab.value === table;
   if (byId("find").value !== find) byId("find").value = find;
-  byId("find").placeholder = table === "routes" ? "Airport, city, or ORD to BOS" : "Airport or city";
-  offer("show", Object.entries(SUBSETS).map(([value, { name }]) => [value, name]), show);
+  byId("find").placeholder =
+    table === "routes" ? "Airport, city, or ORD to BOS" : "Airport or city";
+  offer(
+    "show",
+    Object.entries(SUBSETS).map(([value, { name }]) => [value, name]),
+    show,
+  );
   byId("find").parentElement.hidden = table === "days";
   byId("show").parentElement.hidden = table !== "routes";
 }
 
 // The rows that answer the search, what it was taken to mean, and what to say if there are none.
 function filtered(view, listing) {
-  const rows = listing.rows(view), typed = view.table === "days" ? "" : view.find.trim();
-  if (!rows.length || !typed) return { rows, asked: "", empty: !rows.length && listing.empty(view) };
+  const rows = listing.rows(view),
+    typed = view.table === "days" ? "" : view.find.trim();
+  if (!rows.length || !typed)
+    return { rows, asked: "", empty: !rows.length && listing.empty(view) };
   const query = parse([...view.places.values()], typed);
   if (!query) return { rows: [], empty: `No airport in this report matches “${typed}”.` };
   const asked = view.table === "routes" ? ` ${meaning(query)}` : ` for “${typed}”`;
-  return { rows: rows.filter((row) => answers(query, row)), asked, empty: `This table has no ${listing.noun}${asked}.` };
+  return {
+    rows: rows.filter((row) => answers(query, row)),
+    asked,
+    empty: `This table has no ${listing.noun}${asked}.`,
+  };
 }

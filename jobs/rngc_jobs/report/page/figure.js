@@ -3,11 +3,22 @@
 import { byId, element, fill, hint } from "dom";
 import { svgButton } from "save";
 
-export const legendOf = (entries) => element("p", { class: "legend" }, entries.map(([text, colour]) =>
-  element("span", {}, element("i", { style: `background: ${colour}` }), text)));
+export const legendOf = (entries) =>
+  element(
+    "p",
+    { class: "legend" },
+    entries.map(([text, colour]) =>
+      element("span", {}, element("i", { style: `background: ${colour}` }), text),
+    ),
+  );
 
 export const titleBar = (id, title, ...tools) =>
-  element("div", { class: "title" }, element("h3", { id: `${id}-title`, tabindex: -1 }, title), tools);
+  element(
+    "div",
+    { class: "title" },
+    element("h3", { id: `${id}-title`, tabindex: -1 }, title),
+    tools,
+  );
 
 export const emptyNote = (sentence) => element("p", { class: "empty" }, sentence);
 
@@ -19,8 +30,14 @@ export function showFigure(view, id, { title, note, legend = [], empty, draw, af
     return;
   }
   const holder = element("div", { id: `${id}-chart`, class: "chart" });
-  fill(id, titleBar(id, title, svgButton(view, holder, title, legend)), note && hint(note), holder,
-    legend.length && legendOf(legend), after);
+  fill(
+    id,
+    titleBar(id, title, svgButton(view, holder, title, legend)),
+    note && hint(note),
+    holder,
+    legend.length && legendOf(legend),
+    after,
+  );
   const chart = draw(holder.clientWidth);
   chart.setAttribute("role", chart.querySelector("[tabindex]") ? "group" : "img");
   chart.ariaLabel = title;

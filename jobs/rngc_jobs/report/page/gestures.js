@@ -1,12 +1,18 @@
 // Dragging, pinching, the wheel and the keys, as moves of a map.
 
 const DRAG_PIXELS = 5; // A hand that moves less than this means a click.
-const KEY_PIXELS = 60, WHEEL_REST_MILLISECONDS = 200;
+const KEY_PIXELS = 60,
+  WHEEL_REST_MILLISECONDS = 200;
 export const ZOOM_STEP = 1.6;
 
 const KEYS = {
-  ArrowLeft: [1, 0, 1], ArrowRight: [-1, 0, 1], ArrowUp: [0, 1, 1], ArrowDown: [0, -1, 1],
-  "+": [0, 0, ZOOM_STEP], "=": [0, 0, ZOOM_STEP], "-": [0, 0, 1 / ZOOM_STEP],
+  ArrowLeft: [1, 0, 1],
+  ArrowRight: [-1, 0, 1],
+  ArrowUp: [0, 1, 1],
+  ArrowDown: [0, -1, 1],
+  "+": [0, 0, ZOOM_STEP],
+  "=": [0, 0, ZOOM_STEP],
+  "-": [0, 0, 1 / ZOOM_STEP],
 };
 
 // `move(from, to, zoom)` is called for each step with pixels of `area`, and `rest()` at the end.
@@ -20,7 +26,10 @@ export function watchGestures(area, { move, rest, click }) {
   };
   const grip = () => {
     const [a, b = a] = fingers.values();
-    return { centre: [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2], spread: Math.hypot(a[0] - b[0], a[1] - b[1]) || 1 };
+    return {
+      centre: [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2],
+      spread: Math.hypot(a[0] - b[0], a[1] - b[1]) || 1,
+    };
   };
 
   area.onpointerdown = (event) => {
@@ -32,7 +41,9 @@ export function watchGestures(area, { move, rest, click }) {
   };
   area.onpointermove = (event) => {
     if (!fingers.has(event.pointerId)) return;
-    const [x, y] = fingers.get(event.pointerId), now = pixel(event), before = grip();
+    const [x, y] = fingers.get(event.pointerId),
+      now = pixel(event),
+      before = grip();
     dragged ||= Math.hypot(now[0] - x, now[1] - y) > DRAG_PIXELS;
     if (!dragged) return;
     fingers.set(event.pointerId, now);
@@ -44,18 +55,23 @@ export function watchGestures(area, { move, rest, click }) {
   area.onclick = (event) => dragged || click(event);
 
   // The plain wheel scrolls the page. A pinch on a touchpad arrives as the wheel with Ctrl.
-  area.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    move(pixel(event), pixel(event), ZOOM_STEP ** Math.max(-1, Math.min(1, -event.deltaY / 50)));
-    clearTimeout(resting);
-    resting = setTimeout(rest, WHEEL_REST_MILLISECONDS);
-  }, { passive: false });
+  area.addEventListener(
+    "wheel",
+    (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      move(pixel(event), pixel(event), ZOOM_STEP ** Math.max(-1, Math.min(1, -event.deltaY / 50)));
+      clearTimeout(resting);
+      resting = setTimeout(rest, WHEEL_REST_MILLISECONDS);
+    },
+    { passive: false },
+  );
 
   area.onkeydown = (event) => {
     if (!Object.hasOwn(KEYS, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    const [dx, dy, zoom] = KEYS[event.key], centre = [area.clientWidth / 2, area.clientHeight / 2];
+    const [dx, dy, zoom] = KEYS[event.key],
+      centre = [area.clientWidth / 2, area.clientHeight / 2];
     move(centre, [centre[0] + dx * KEY_PIXELS, centre[1] + dy * KEY_PIXELS], zoom);
     rest();
   };

@@ -22,42 +22,61 @@ const { coastlines } = (await unpack("coastlines")).facts;
 let drawn;
 
 export function wireMap() {
-  const look = ({ x, y, span }) => choose({ map: [x, y, span].map((v) => v.toFixed(3)).join("_") }, { replace: true });
+  const look = ({ x, y, span }) =>
+    choose({ map: [x, y, span].map((v) => v.toFixed(3)).join("_") }, { replace: true });
   const zoom = (step) => () => {
     const centre = drawn.size.map((side) => side / 2);
     look(moved(drawn.camera, drawn.size, centre, centre, step));
   };
   watchGestures(byId("map"), {
-    move: (from, to, step) => draw({ ...drawn, camera: moved(drawn.camera, drawn.size, from, to, step) }),
+    move: (from, to, step) =>
+      draw({ ...drawn, camera: moved(drawn.camera, drawn.size, from, to, step) }),
     rest: () => look(drawn.camera),
     click: picking((airport) => choose({ airport })),
   });
   byId("zoom-in").onclick = zoom(ZOOM_STEP);
   byId("zoom-out").onclick = zoom(1 / ZOOM_STEP);
   byId("main-area").onclick = () => choose({ map: "" }, { replace: true });
-  byId("everything").onclick = () => look(framing(bounds([...drawn.scene.points.values()]), drawn.size, drawn.scene.land));
+  byId("everything").onclick = () =>
+    look(framing(bounds([...drawn.scene.points.values()]), drawn.size, drawn.scene.land));
   for (const key of ["links", "colour"]) {
     byId(key).onchange = ({ target }) => choose({ [key]: target.value }, { control: target });
   }
 }
 
 export function showMap(view) {
-  const map = byId("map"), size = [map.clientWidth, map.clientHeight], geometry = project(view, coastlines);
-  const { routes, note } = routesShown(view), colours = colouring(view, routes);
-  const scene = { ...geometry, airports: airportsOf(view, routes, colours), arrows: arrowsOf(routes, colours) };
+  const map = byId("map"),
+    size = [map.clientWidth, map.clientHeight],
+    geometry = project(view, coastlines);
+  const { routes, note } = routesShown(view),
+    colours = colouring(view, routes);
+  const scene = {
+    ...geometry,
+    airports: airportsOf(view, routes, colours),
+    arrows: arrowsOf(routes, colours),
+  };
   const wanted = [...geometry.core, ...(view.picked ? [geometry.points.get(view.airport)] : [])];
   draw({ scene, size, camera: view.camera ?? framing(bounds(wanted), size, scene.land) });
 
   byId("links").value = view.arrows;
   byId("colour").value = view.colouring;
   byId("colour").disabled = Boolean(view.picked);
-  fill("map-legend", legendOf(colours.legend), svgButton(view, map, "Where delay travels", colours.legend));
-  fill("map-note", note, !scene.land && " The airports have no known position, so their links lay them out.");
+  fill(
+    "map-legend",
+    legendOf(colours.legend),
+    svgButton(view, map, "Where delay travels", colours.legend),
+  );
+  fill(
+    "map-note",
+    note,
+    !scene.land && " The airports have no known position, so their links lay them out.",
+  );
 }
 
 function draw(shown) {
-  const { scene, camera, size } = drawn = shown;
-  const beyond = [...scene.points.values()].map(toPixel(camera, size))
+  const { scene, camera, size } = (drawn = shown);
+  const beyond = [...scene.points.values()]
+    .map(toPixel(camera, size))
     .filter((pixel) => pixel.some((value, i) => value < 0 || value > size[i])).length;
   fill("map", drawScene(scene, camera, size));
   fill("map-beyond", beyond && `Outside this view: ${count(beyond, "airport")}.`);
@@ -67,36 +86,56 @@ function draw(shown) {
 function routesShown(view) {
   const { airport, picked } = view;
   if (airport && !picked) return { routes: [], note: `${airport} is not on this map.` };
-  const here = (route) => view.byCode.has(route.source) && view.byCode.has(route.target) &&
+  const here = (route) =>
+    view.byCode.has(route.source) &&
+    view.byCode.has(route.target) &&
     (!picked || route.source === airport || route.target === airport);
-  const links = view.links.filter(here), all = links.length ? links : ranked(view.routes.filter(here), "carried_minutes");
+  const links = view.links.filter(here),
+    all = links.length ? links : ranked(view.routes.filter(here), "carried_minutes");
   const routes = view.arrows === "all" ? all : all.slice(0, Number(view.arrows));
-  const amount = routes.length < all.length
-    ? `the ${number(routes.length)} of ${number(all.length)} links that carried the most minutes` : count(all.length, "link");
+  const amount =
+    routes.length < all.length
+      ? `the ${number(routes.length)} of ${number(all.length)} links that carried the most minutes`
+      : count(all.length, "link");
   const reason = picked ? `${airport} has no links.` : `No links were found. ${whyNoLinks(view)}`;
-  const note = links.length ? `Showing ${amount}${picked ? ` from or to ${airport}` : ""}.`
+  const note = links.length
+    ? `Showing ${amount}${picked ? ` from or to ${airport}` : ""}.`
     : `${reason}${routes.length ? " Dashed arrows are routes on which aircraft carried delay." : ""}`;
   return { routes, note };
 }
 
 function airportsOf(view, routes, colours) {
-  const [key, verb] = view.run.hasMinutes ? ["born_minutes", "born here"] : ["delay_minutes", "late"];
+  const [key, verb] = view.run.hasMinutes
+    ? ["born_minutes", "born here"]
+    : ["delay_minutes", "late"];
   const ends = new Set(routes.flatMap((route) => [route.source, route.target]));
   return view.airports.map((row, rank) => {
-    const picked = row === view.picked, lit = picked || ends.has(row.airport) || (!view.picked && rank < ALWAYS_LIT);
+    const picked = row === view.picked,
+      lit = picked || ends.has(row.airport) || (!view.picked && rank < ALWAYS_LIT);
     return {
-      airport: row.airport, picked, lit, share: row[key] / (view.airports[0][key] || 1),
+      airport: row.airport,
+      picked,
+      lit,
+      share: row[key] / (view.airports[0][key] || 1),
       colour: lit ? colours.airport(row) : FAINT,
       tip: `${row.airport} ${airportName(row)}\n${roughly(row[key])} minutes ${verb}`,
     };
   });
 }
 
-const arrowsOf = (routes, colours) => routes.map((route) => ({
-  ...route, colour: colours.route(route), dashed: !route.linked,
-  share: route.carried_minutes / (routes[0].carried_minutes || 1),
-  tip: `${routeName(route)}\n${route.flights ? `${roughly(route.carried_minutes)} minutes carried on ${count(route.flights, "flight")}` : "No direct flight"}`,
-}));
+const arrowsOf = (routes, colours) =>
+  routes.map((route) => ({
+    ...route,
+    colour: colours.route(route),
+    dashed: !route.linked,
+    share: route.carried_minutes / (routes[0].carried_minutes || 1),
+    tip: `${routeName(route)}\n${traffic(route)}`,
+  }));
+
+function traffic({ flights, carried_minutes: carried }) {
+  if (!flights) return "No direct flight";
+  return `${carried === null ? "" : `${roughly(carried)} minutes carried on `}${count(flights, "flight")}`;
+}
 
 // The colour of each route and airport, and the legend that explains them.
 function colouring(view, routes) {
@@ -105,20 +144,27 @@ function colouring(view, routes) {
     return {
       route: (route) => (route.target === code ? ORANGE : BLUE),
       airport: (row) => (row === picked ? INK : "#5d7183"),
-      legend: [[`Delay carried to ${code}`, ORANGE], [`Delay carried from ${code}`, BLUE]],
+      legend: [
+        [`Delay carried to ${code}`, ORANGE],
+        [`Delay carried from ${code}`, BLUE],
+      ],
     };
   }
   if (view.colouring === "community") {
     const airport = (row) => (row.in_degree + row.out_degree && PALETTE[row.community]) || GREY;
-    const leaders = PALETTE.map((colour) => view.airports.find((row) => airport(row) === colour)).filter(Boolean);
+    const leaders = PALETTE.map((colour) =>
+      view.airports.find((row) => airport(row) === colour),
+    ).filter(Boolean);
     return {
-      route: (route) => airport(view.byCode.get(route.source)), airport,
+      route: (route) => airport(view.byCode.get(route.source)),
+      airport,
       legend: [...leaders.map((row) => [`Around ${row.airport}`, airport(row)]), ["Others", GREY]],
     };
   }
   const widest = routes[0]?.carried_minutes;
   return {
-    route: () => ORANGE, airport: () => BLUE,
+    route: () => ORANGE,
+    airport: () => BLUE,
     legend: [
       [view.run.hasMinutes ? "Dot: minutes born there" : "Dot: minutes late there", BLUE],
       ...(widest ? [[`Width: minutes carried, up to ${roughly(widest)}`, ORANGE]] : []),

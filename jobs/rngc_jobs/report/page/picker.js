@@ -7,7 +7,9 @@ import { airportName } from "words";
 
 const OFFERED = 8;
 
-let view, offered = [], active = 0;
+let view,
+  offered = [],
+  active = 0;
 
 export function showPicker(shown) {
   view = shown;
@@ -20,10 +22,12 @@ export function wirePicker() {
   field.onclick = field.oninput = open;
   field.onblur = close;
   field.onkeydown = (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key], isOpen = field.ariaExpanded === "true";
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key],
+      isOpen = field.ariaExpanded === "true";
     if (step && !isOpen) open();
     else if (step) highlight((active + step + offered.length) % offered.length);
-    else if (event.key === "Enter" && isOpen && view.airport && !active && !field.value.trim()) pick("");
+    else if (event.key === "Enter" && isOpen && view.airport && !active && !field.value.trim())
+      pick("");
     else if (event.key === "Enter" && isOpen && offered.length) pick(offered[active].airport);
     else if (event.key === "Escape") close();
     else return;
@@ -32,7 +36,8 @@ export function wirePicker() {
   byId("airports").onmousedown = (event) => event.preventDefault(); // The field keeps the focus.
 }
 
-const chosenText = () => (view.airport ? `${view.airport} ${airportName(view.places.get(view.airport))}`.trim() : "");
+const chosenText = () =>
+  view.airport ? `${view.airport} ${airportName(view.places.get(view.airport))}`.trim() : "";
 
 function pick(airport) {
   close();
@@ -41,12 +46,27 @@ function pick(airport) {
 
 // The airports that this view has come first, the largest at the top.
 function open() {
-  const field = byId("airport"), typed = field.value === chosenText() ? "" : field.value.trim();
+  const field = byId("airport"),
+    typed = field.value === chosenText() ? "" : field.value.trim();
   const others = [...view.places.values()].filter((place) => !view.byCode.has(place.airport));
-  offered = (typed ? suggestions([...view.airports, ...others], typed) : view.airports).slice(0, OFFERED);
-  const option = (place, i) => element("li", { id: `airports-${i}`, role: "option", onclick: () => pick(place.airport) },
-    strong(place.airport), ` ${place.city ?? ""} `, small(airportName(place)));
-  fill("airports", offered.length ? offered.map(option) : element("li", { class: "hint" }, `No airport matches “${typed}”.`));
+  offered = (typed ? suggestions([...view.airports, ...others], typed) : view.airports).slice(
+    0,
+    OFFERED,
+  );
+  const option = (place, i) =>
+    element(
+      "li",
+      { id: `airports-${i}`, role: "option", onclick: () => pick(place.airport) },
+      strong(place.airport),
+      ` ${place.city ?? ""} `,
+      small(airportName(place)),
+    );
+  fill(
+    "airports",
+    offered.length
+      ? offered.map(option)
+      : element("li", { class: "hint" }, `No airport matches “${typed}”.`),
+  );
   byId("airports").hidden = false;
   field.ariaExpanded = "true";
   highlight(0);
@@ -54,7 +74,9 @@ function open() {
 
 function highlight(index) {
   active = index;
-  offered.forEach((_, i) => { byId(`airports-${i}`).ariaSelected = i === active; });
+  offered.forEach((_, i) => {
+    byId(`airports-${i}`).ariaSelected = i === active;
+  });
   byId("airport").setAttribute("aria-activedescendant", offered.length ? `airports-${active}` : "");
 }
 

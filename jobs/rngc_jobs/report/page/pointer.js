@@ -12,19 +12,24 @@ function airportAt(chart, { clientX, clientY, pointerType }) {
   const top = document.elementFromPoint(clientX, clientY)?.closest("[data-airport]");
   if (top) return top.dataset.airport;
   const gaps = [...chart.querySelectorAll("circle[data-airport]")].map((dot) => {
-    const { x, y, width } = dot.getBoundingClientRect(), radius = width / 2;
+    const { x, y, width } = dot.getBoundingClientRect(),
+      radius = width / 2;
     return [Math.hypot(x + radius - clientX, y + radius - clientY) - radius, dot.dataset.airport];
   });
   return gaps.filter(([gap]) => gap <= REACH[pointerType]).sort((a, b) => a[0] - b[0])[0]?.[1];
 }
 
 // A click handler for a chart whose dots and labels stand for airports.
-export const picking = (pick) => ({ currentTarget }) => {
-  const airport = press && airportAt(currentTarget, press);
-  if (airport) pick(airport);
-};
+export const picking =
+  (pick) =>
+  ({ currentTarget }) => {
+    const airport = press && airportAt(currentTarget, press);
+    if (airport) pick(airport);
+  };
 
-export const hideTip = () => { byId("tip").hidden = true; };
+export const hideTip = () => {
+  byId("tip").hidden = true;
+};
 
 function showTip(mark, { clientX, clientY }) {
   const tip = Object.assign(byId("tip"), { hidden: !mark, textContent: mark?.dataset.tip });
@@ -38,9 +43,17 @@ export function watchPointer() {
   addEventListener("pointermove", (event) => {
     if (event.pointerType !== "touch") showTip(event.buttons ? null : mark(event), event);
   });
-  addEventListener("pointerdown", (event) => { press = event; hideTip(); }, { capture: true });
+  addEventListener(
+    "pointerdown",
+    (event) => {
+      press = event;
+      hideTip();
+    },
+    { capture: true },
+  );
   addEventListener("pointerup", (event) => {
-    if (event.pointerType === "touch" && !event.target.closest(".picks")) showTip(mark(event), event);
+    if (event.pointerType === "touch" && !event.target.closest(".picks"))
+      showTip(mark(event), event);
   });
   for (const kind of ["scroll", "keydown"]) addEventListener(kind, hideTip);
   document.documentElement.onmouseleave = hideTip;

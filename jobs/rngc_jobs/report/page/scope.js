@@ -3,17 +3,34 @@
 import { sorted } from "rows";
 
 export function scopeOf(overview, block, month, stratum) {
-  const { runs, rules, months, layout } = overview.facts, run = runs[month];
+  const { runs, rules, months, layout } = overview.facts,
+    run = runs[month];
   const rows = (table, wanted) => block.rows(table, { stratum, ...wanted });
   const places = new Map(overview.rows("places").map((place) => [place.airport, place]));
   const airports = sorted(
     rows("airports").map((row) => ({ ...row, ...places.get(row.airport) })),
-    run.hasMinutes ? "born_minutes" : "delay_minutes");
-  const routes = sorted(withLinks(rows("routes"), rows("links"), run), "carried_minutes");
-  const trend = overview.rows("metrics", { stratum }), index = trend.findIndex((row) => row.month === month);
+    run.hasMinutes ? "born_minutes" : "delay_minutes",
+  );
+  // Each sort keeps the order of its ties, so the last key decides first.
+  const routes = ["weight", "delay_minutes", "carried_minutes"].reduce(
+    (all, key) => sorted(all, key),
+    withLinks(rows("routes"), rows("links"), run),
+  );
+  const trend = overview.rows("metrics", { stratum }),
+    index = trend.findIndex((row) => row.month === month);
   const metricsOf = (name) => overview.rows("metrics", { month, stratum: name })[0];
   return {
-    month, stratum, months, runs, run, rules, places, airports, routes, rows, trend,
+    month,
+    stratum,
+    months,
+    runs,
+    run,
+    rules,
+    places,
+    airports,
+    routes,
+    rows,
+    trend,
     strata: block.facts.strata,
     metrics: trend[index],
     previousMonth: trend[index - 1]?.month,
@@ -37,18 +54,30 @@ function withLinks(routes, links, run) {
   const unflown = run.hasMinutes ? { flights: 0, carried_minutes: 0 } : {};
   for (const link of links) {
     const { source, target, change, months_found, months_published } = link;
-    const known = change !== "gone" ? { ...link, linked: true, link: change === "new" ? "new" : "yes" } : {
-      ...unflown, source, target, months_found, months_published,
-      link: "not confirmed", carried_minutes_before: link.carried_minutes,
-    };
+    const known =
+      change !== "gone"
+        ? { ...link, linked: true, link: change === "new" ? "new" : "yes" }
+        : {
+            ...unflown,
+            source,
+            target,
+            months_found,
+            months_published,
+            link: "not confirmed",
+            carried_minutes_before: link.carried_minutes,
+          };
     all.set(key(link), { ...known, ...all.get(key(link)) });
   }
   return [...all.values()].map((route) => ({ linked: false, link: "no", ...route }));
 }
 
-const worstFirst = (days) => sorted(days.map((day) => ({
-  ...day,
-  flights: day.arrived + day.cancelled + day.diverted,
-  lost_minutes: day.delay_minutes + day.missed_minutes,
-  minutes_per_flight: day.arrived ? day.delay_minutes / day.arrived : null,
-})), "lost_minutes");
+const worstFirst = (days) =>
+  sorted(
+    days.map((day) => ({
+      ...day,
+      flights: day.arrived + day.cancelled + day.diverted,
+      lost_minutes: day.delay_minutes + day.missed_minutes,
+      minutes_per_flight: day.arrived ? day.delay_minutes / day.arrived : null,
+    })),
+    "lost_minutes",
+  );

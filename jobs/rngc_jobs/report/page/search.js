@@ -1,19 +1,27 @@
 // What a reader means by the words typed into a search field.
 
 // Without accents, letter case, apostrophes or punctuation, and with a space before each word.
-const folded = (text) => ` ${(text ?? "").normalize("NFD").replace(/[\p{M}'’]/gu, "")
-  .replace(/[^\p{L}\p{N}]+/gu, " ").trim().toUpperCase()}`;
+const folded = (text) =>
+  ` ${(text ?? "")
+    .normalize("NFD")
+    .replace(/[\p{M}'’]/gu, "")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim()
+    .toUpperCase()}`;
 
 // The places that a phrase may mean, in groups from the surest down: a code, a city, a name, and
 // then words that are not typed to their end.
 function candidates(places, phrase) {
-  const code = phrase.trim().toUpperCase(), words = folded(phrase), isWord = Boolean(words.trim());
+  const code = phrase.trim().toUpperCase(),
+    words = folded(phrase),
+    isWord = Boolean(words.trim());
   const towns = (place) => [place.city, place.area].map(folded);
   const texts = (place) => [...towns(place), folded(place.name), folded(place.airport)];
   const whole = (text) => `${text} `.includes(`${words} `);
   const tests = [
     (place) => place.airport.toUpperCase() === code,
-    (place) => isWord && (towns(place).some(whole) || `${folded(place.name)} `.startsWith(`${words} `)),
+    (place) =>
+      isWord && (towns(place).some(whole) || `${folded(place.name)} `.startsWith(`${words} `)),
     (place) => isWord && texts(place).some(whole),
     (place) => isWord && texts(place).some((text) => text.includes(words)),
   ];
@@ -61,8 +69,9 @@ export function answers({ first, second, directed }, row) {
 
 // What was understood, in words that follow "routes".
 export function meaning({ first, second, directed }) {
-  const [one, other] = [first, second].map((codes) =>
-    codes && (codes.length > 4 ? `any of ${codes.length} airports` : codes.join(" or ")));
+  const [one, other] = [first, second].map(
+    (codes) => codes && (codes.length > 4 ? `any of ${codes.length} airports` : codes.join(" or ")),
+  );
   if (directed) return [one && `from ${one}`, other && `to ${other}`].filter(Boolean).join(" ");
   return one && other ? `between ${one} and ${other}` : `from or to ${one || other}`;
 }

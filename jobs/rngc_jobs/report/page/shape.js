@@ -11,10 +11,34 @@ import { count, number } from "words";
 const METRICS = [
   ["average_degree", "Average degree", "Links per airport"],
   ["density", "Link density", "Share of possible links"],
-  ["assortativity", "Assortativity", "Whether like links to like", "Hubs link to hubs", "Hubs link to small airports"],
-  ["clustering", "Clustering", "How often links close triangles", "More triangles than chance", "Fewer triangles than chance"],
-  ["modularity", "Modularity", "How well it splits into groups", "Delay stays within groups", "Less grouped than chance"],
-  ["efficiency", "Efficiency", "How short the paths are", "Delay gets far in few steps", "Longer paths than chance"],
+  [
+    "assortativity",
+    "Assortativity",
+    "Whether like links to like",
+    "Hubs link to hubs",
+    "Hubs link to small airports",
+  ],
+  [
+    "clustering",
+    "Clustering",
+    "How often links close triangles",
+    "More triangles than chance",
+    "Fewer triangles than chance",
+  ],
+  [
+    "modularity",
+    "Modularity",
+    "How well it splits into groups",
+    "Delay stays within groups",
+    "Less grouped than chance",
+  ],
+  [
+    "efficiency",
+    "Efficiency",
+    "How short the paths are",
+    "Delay gets far in few steps",
+    "Longer paths than chance",
+  ],
 ];
 
 const COLUMNS = [
@@ -27,21 +51,50 @@ const COLUMNS = [
 
 function rowOf(metrics, [key, metric, meaning, above, below]) {
   const value = metrics[key];
-  if (!above) return { metric, meaning, value, random_mean: value, random_deviation: 0, reading: "Equal by design" };
-  const mean = metrics[`${key}_random`], deviation = metrics[`${key}_random_std`];
-  const reading = value === null || mean === null ? "Too few links to tell"
-    : Math.abs(value - mean) <= 2 * deviation + 1e-9 ? "As by chance" : value > mean ? above : below;
+  if (!above)
+    return {
+      metric,
+      meaning,
+      value,
+      random_mean: value,
+      random_deviation: 0,
+      reading: "Equal by design",
+    };
+  const mean = metrics[`${key}_random`],
+    deviation = metrics[`${key}_random_std`];
+  const reading =
+    value === null || mean === null
+      ? "Too few links to tell"
+      : Math.abs(value - mean) <= 2 * deviation + 1e-9
+        ? "As by chance"
+        : value > mean
+          ? above
+          : below;
   return { metric, meaning, value, random_mean: mean, random_deviation: deviation, reading };
 }
 
 export function showShape(view) {
-  const { metrics, run } = view, rows = METRICS.map((metric) => rowOf(metrics, metric));
-  fill("shape",
-    titleBar("shape", "The network's shape, beside chance", metrics.links && csvButton(view, "shape", COLUMNS, rows)),
-    metrics.links ? [
-      hint(`Beside ${count(run.settings.random_networks, "random network")} with as many airports and links.`),
-      tableOf(COLUMNS, rows),
-    ] : emptyNote(`Without links there is no shape to measure. ${whyNoLinks(view)}`),
-    metrics.lyapunov !== null && hint(`The largest Lyapunov exponent of the hourly delay is ${number(metrics.lyapunov, 2)} ` +
-      `per hour; linear noise with the same spectrum gives ${number(metrics.lyapunov_surrogate, 2)}.`));
+  const { metrics, run } = view,
+    rows = METRICS.map((metric) => rowOf(metrics, metric));
+  fill(
+    "shape",
+    titleBar(
+      "shape",
+      "The network's shape, beside chance",
+      metrics.links && csvButton(view, "shape", COLUMNS, rows),
+    ),
+    metrics.links
+      ? [
+          hint(
+            `Beside ${count(run.settings.random_networks, "random network")} with as many airports and links.`,
+          ),
+          tableOf(COLUMNS, rows),
+        ]
+      : emptyNote(`Without links there is no shape to measure. ${whyNoLinks(view)}`),
+    metrics.lyapunov !== null &&
+      hint(
+        `The largest Lyapunov exponent of the hourly delay is ${number(metrics.lyapunov, 2)} ` +
+          `per hour; linear noise with the same spectrum gives ${number(metrics.lyapunov_surrogate, 2)}.`,
+      ),
+  );
 }

@@ -17,14 +17,23 @@ export function showShares(view, id, title, row) {
   const share = (key) => row[key] / row.delay_minutes;
   showFigure(view, id, {
     title,
-    empty: !view.run.hasMinutes ? lacksMinutes("account of where lateness arose")
+    empty: !view.run.hasMinutes
+      ? lacksMinutes("account of where lateness arose")
       : !row.delay_minutes && "No flight arrived late.",
     legend: PARTS.map(([key, text, colour]) => [`${percent(share(key))} ${text}`, colour]),
     draw(width) {
       let end = 0;
-      return canvas(width, HEIGHT, PARTS.map(([key, text, colour]) =>
-        box(end, 0, end += width * share(key), HEIGHT, colour,
-          { stroke: "white", rx: 3, "data-tip": `${count(row[key], "minute")} ${text}` })));
+      return canvas(
+        width,
+        HEIGHT,
+        PARTS.map(([key, text, colour]) =>
+          box(end, 0, (end += width * share(key)), HEIGHT, colour, {
+            stroke: "white",
+            rx: 3,
+            "data-tip": `${count(row[key], "minute")} ${text}`,
+          }),
+        ),
+      );
     },
   });
 }

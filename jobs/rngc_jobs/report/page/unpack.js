@@ -32,9 +32,12 @@ function placesOf({ values, start, steps }, rows, body) {
 }
 
 function rowsOf({ rows, columns }, wanted) {
-  const tests = Object.entries(wanted)
-    .map(([name, value]) => [columns[name].places, columns[name].values.indexOf(value)]);
-  const entries = Object.entries(columns), found = [];
+  const tests = Object.entries(wanted).map(([name, value]) => [
+    columns[name].places,
+    columns[name].values.indexOf(value),
+  ]);
+  const entries = Object.entries(columns),
+    found = [];
   for (let i = 0; i < rows; i++) {
     if (!tests.every(([places, place]) => places[i] === place)) continue;
     const row = {};

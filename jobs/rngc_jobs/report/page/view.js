@@ -14,34 +14,65 @@ const FIRST_ROWS = 15;
 let scope;
 
 export async function viewOf(state) {
-  const overview = await unpack("overview"), { months, runs, opening } = overview.facts;
+  const overview = await unpack("overview"),
+    { months, runs, opening } = overview.facts;
   const choices = new Choices(state);
-  const month = choices.among("month", months, opening, (typed) => (Object.hasOwn(runs, typed)
-    ? `This file lacks ${monthName(typed)}; \`rngc report --month ${typed}\` makes one with it.`
-    : `There is no month “${typed}” in this report.`) + ` Showing ${monthName(opening)}.`);
-  const block = await unpack(month), { strata } = block.facts;
-  const stratum = choices.among("airline", strata, strata[0], (typed) =>
-    `${monthName(month)} has no airline “${typed}”. Showing “${stratumName(strata[0])}”.`);
+  const month = choices.among(
+    "month",
+    months,
+    opening,
+    (typed) =>
+      (Object.hasOwn(runs, typed)
+        ? `This file lacks ${monthName(typed)}; \`rngc report --month ${typed}\` makes one with it.`
+        : `There is no month “${typed}” in this report.`) + ` Showing ${monthName(opening)}.`,
+  );
+  const block = await unpack(month),
+    { strata } = block.facts;
+  const stratum = choices.among(
+    "airline",
+    strata,
+    strata[0],
+    (typed) =>
+      `${monthName(month)} has no airline “${typed}”. Showing “${stratumName(strata[0])}”.`,
+  );
   if (scope?.month !== month || scope.stratum !== stratum) {
     scope = scopeOf(overview, block, month, stratum);
   }
 
-  const airport = choices.among("airport", [...scope.places.keys()], null, (typed) =>
-    `There is no airport “${typed}” in this report. Showing the whole network.`);
+  const airport = choices.among(
+    "airport",
+    [...scope.places.keys()],
+    null,
+    (typed) => `There is no airport “${typed}” in this report. Showing the whole network.`,
+  );
   const table = choices.among("table", Object.keys(LISTINGS), "routes");
   const show = choices.among("show", Object.keys(SUBSETS), "all");
   const columns = LISTINGS[table].columns({ ...scope, show }).map((column) => column.key);
   return {
-    ...scope, airport, table, show,
+    ...scope,
+    airport,
+    table,
+    show,
     picked: scope.byCode.get(airport),
-    day: choices.among("day", scope.days.map((day) => day.date), null, (typed) =>
-      `There are no figures for the day “${typed}” here.`),
+    day: choices.among(
+      "day",
+      scope.days.map((day) => day.date),
+      null,
+      (typed) => `There are no figures for the day “${typed}” here.`,
+    ),
     arrows: choices.among("links", ARROW_COUNTS, ARROW_COUNTS[isNarrow() ? 0 : 1]),
     colouring: choices.among("colour", COLOURINGS, COLOURINGS[0]),
     camera: choices.read("map", cameraOf),
     find: choices.read("find", String) ?? "",
-    sort: choices.among("sort", columns.flatMap((key) => [key, `-${key}`]), `-${LISTINGS[table].order(scope)}`),
-    rowsShown: choices.read("rows", (typed) => (/^[1-9]\d*$/.test(typed) ? Number(typed) : null)) ?? FIRST_ROWS,
+    sort: choices.among(
+      "sort",
+      columns.flatMap((key) => [key, `-${key}`]),
+      `-${LISTINGS[table].order(scope)}`,
+      (typed) => `The table has no column “${typed.replace("-", "")}” to sort by here.`,
+    ),
+    rowsShown:
+      choices.read("rows", (typed) => (/^[1-9]\d*$/.test(typed) ? Number(typed) : null)) ??
+      FIRST_ROWS,
     problems: choices.problems(),
   };
 }
@@ -61,21 +92,28 @@ class Choices {
   }
 
   read(key, parse, complaint = (typed) => ignored(key, typed)) {
-    const typed = this.#unread.get(key), value = this.#unread.delete(key) ? parse(typed) : null;
+    const typed = this.#unread.get(key),
+      value = this.#unread.delete(key) ? parse(typed) : null;
     if (typed && !value) this.#problems.push({ key, text: complaint(typed) });
     return value;
   }
 
   // One of `names`, in any letter case.
   among(key, names, fallback, complaint) {
-    const meant = (typed) => (names.includes(typed) ? typed
-      : names.find((name) => name.toUpperCase() === typed.trim().toUpperCase()));
+    const meant = (typed) =>
+      names.includes(typed)
+        ? typed
+        : names.find((name) => name.toUpperCase() === typed.trim().toUpperCase());
     return this.read(key, meant, complaint) ?? fallback;
   }
 
   problems() {
-    return [...this.#problems, ...[...this.#unread].map(([key, typed]) => ({ key, text: ignored(key, typed) }))];
+    return [
+      ...this.#problems,
+      ...[...this.#unread].map(([key, typed]) => ({ key, text: ignored(key, typed) })),
+    ];
   }
 }
 
-const ignored = (key, typed) => `The address asks for “${key}=${typed}”, which this report does not offer.`;
+const ignored = (key, typed) =>
+  `The address asks for “${key}=${typed}”, which this report does not offer.`;

@@ -7,10 +7,15 @@ function format(options) {
   return (value) => (Number.isFinite(value) ? style.format(value).replace("-", "−") : DASH);
 }
 
-const DECIMALS = [0, 1, 2, 3]
-  .map((digits) => format({ minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const DECIMALS = [0, 1, 2, 3].map((digits) =>
+  format({ minimumFractionDigits: digits, maximumFractionDigits: digits }),
+);
 const twoDigits = format({ maximumSignificantDigits: 2 });
-const millions = format({ maximumSignificantDigits: 2, notation: "compact", compactDisplay: "long" });
+const millions = format({
+  maximumSignificantDigits: 2,
+  notation: "compact",
+  compactDisplay: "long",
+});
 
 export const number = (value, digits = 0) => DECIMALS[digits](value);
 export const brief = format({ maximumSignificantDigits: 3, notation: "compact" });
