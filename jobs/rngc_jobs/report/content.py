@@ -72,9 +72,9 @@ def blocks(out: str, published: Published, opening: str) -> dict[str, str]:
         "layout": graph_layout(airports, links),
         "rules": RULES,
     }
-    metrics = published.metrics.merge(pd.concat(totals), how="left").merge(
-        _changes(published.links), how="left"
-    )
+    metrics = published.metrics
+    for more in (pd.concat(totals), _changes(published.links)):
+        metrics = metrics.merge(more, "left", ["month", "stratum"])
     tables = {"metrics": _whole(metrics), "places": places, "rates": pd.concat(rates).round(1)}
     return {"overview": pack(facts, tables), **packed}
 

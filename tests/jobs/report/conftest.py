@@ -65,7 +65,8 @@ def browser():
 def screens(browser):
     """A laptop and a phone with no network, which all tests share, and what went wrong on them."""
     problems, readers = [], {}
-    for name, width, touch in (("laptop", 1366, False), ("phone", 360, True)):
+    fingers = browser.browser_type.name == "chromium"  # In Firefox, Playwright's tap does nothing.
+    for name, width, touch in (("laptop", 1366, False), ("phone", 360, fingers)):
         size = {"width": width, "height": 768}
         page = browser.new_context(offline=True, viewport=size, has_touch=touch).new_page()
         page.on("pageerror", lambda error: problems.append(error.stack))
@@ -92,6 +93,13 @@ def laptop(readers):
 @pytest.fixture
 def phone(readers):
     return readers["phone"]
+
+
+@pytest.fixture
+def touchscreen(phone):
+    if not phone.touch:
+        pytest.skip("only Chromium lets a test use fingers")
+    return phone
 
 
 @pytest.fixture(params=["laptop", "phone"])

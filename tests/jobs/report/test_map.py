@@ -38,7 +38,8 @@ def test_a_dot_of_the_papers_figure_opens_its_airport_too(reader, report):
     assert reader.state() == {"airport": "ORD"} and reader.sees("#panel-title")
 
 
-def test_a_tap_is_one_step_and_leaves_no_tooltip(phone, report):
+def test_a_tap_is_one_step_and_leaves_no_tooltip(touchscreen, report):
+    phone = touchscreen
     x, y = phone.open(report).centre(dot("DEN"))
     assert phone.press_at(x, y + 12).state() == {"airport": "DEN"}  # A finger may miss a little.
     assert phone.page.is_hidden("#tip")
@@ -75,9 +76,8 @@ def test_a_mouse_and_the_keys_move_the_map_and_reload_keeps_it(laptop, report):
     assert laptop.press("#everything").text("#map-beyond") == ""
 
 
-def test_fingers_drag_and_pinch_the_map(phone, report, browser):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium lets a test move fingers")
+def test_fingers_drag_and_pinch_the_map(touchscreen, report):
+    phone = touchscreen
     (x, y), session = phone.open(report).centre(dot("DEN")), phone.page.context.new_cdp_session
     fingers = session(phone.page)
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
@@ -99,3 +100,12 @@ def test_a_month_of_format_1_says_what_it_lacks_and_shows_the_rest(laptop, relea
     assert laptop.flaws() == []
     assert laptop.choose("#airline", "AA").flaws() == []
     assert laptop.choose("#month", "2024-04").text("#notices") == ""
+
+
+def test_a_month_in_which_every_flight_was_cancelled_has_a_report(laptop, tmp_path):
+    flights = planted.simulated()[0][:200].to_pandas()
+    flights = flights.assign(status="cancelled", actual_departure=None, actual_arrival=None)
+    flights = pa.Table.from_pandas(flights, planted.simulated()[0].schema)
+    laptop.open(write_report(planted.publish(tmp_path, flights, "2024-04", {})), "#airport=ORD")
+    assert laptop.text("#headline") == "No flight is known to have arrived."
+    assert "cancelled" in laptop.texts("#worst li")[0] and laptop.flaws() == []

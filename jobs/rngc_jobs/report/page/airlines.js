@@ -50,7 +50,9 @@ export function showAirlines(view) {
       beside: row[besideKey],
       text: shape ? number(row[key], 2) : brief(row[key]),
       colour: ["all", row.stratum].includes(view.stratum) ? BLUE : SKY,
-      tip: `${row.stratum}: ${number(row[key], digits)}${besideKey ? `\n${besideName}: ${number(row[besideKey], digits)}` : ""}`,
+      tip:
+        `${row.stratum}: ${number(row[key], digits)}` +
+        (besideKey ? `\n${besideName}: ${number(row[besideKey], digits)}` : ""),
     });
     showFigure(view, `airline-${key}`, {
       title,

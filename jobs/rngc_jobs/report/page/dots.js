@@ -5,7 +5,7 @@ import { INK, box, centred, textWidth } from "axes";
 import { shape } from "dom";
 
 const KEPT_APART = 80; // Moving the lesser dots as well would crowd a phone's map out of shape.
-const NEVER_COVERED = 40; // Sparing more dots would leave no room for labels.
+const NEVER_COVERED = 50; // Sparing more dots would leave no room for labels.
 const LABEL_HEIGHT = 13;
 
 // Two airports of one city would hide each other, so the lesser steps aside by the least it can.
@@ -78,10 +78,10 @@ export function labelMarks(wanted, dots, [width, height], most) {
       [1, 0],
       [-1, 0],
       [0, 1],
-      [0.8, -0.8],
-      [-0.8, -0.8],
-      [0.8, 0.8],
-      [-0.8, 0.8],
+      [0.75, -0.75],
+      [-0.75, -0.75],
+      [0.75, 0.75],
+      [-0.75, 0.75],
     ];
     const [area] = sides
       .map(([dx, dy]) => ({

@@ -43,8 +43,10 @@ export function showExplorer(view) {
   );
   fill(
     "table-count",
-    rows.length &&
-      `${shown.length < rows.length ? `${number(shown.length)} of ` : ""}${count(rows.length, listing.noun)}${asked}.`,
+    rows.length && [
+      shown.length < rows.length && `${number(shown.length)} of `,
+      `${count(rows.length, listing.noun)}${asked}.`,
+    ],
   );
   fill(
     "table-tools",

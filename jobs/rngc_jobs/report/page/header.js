@@ -41,5 +41,6 @@ export function showHeader(view) {
       ),
   );
   document.documentElement.style.scrollPaddingTop = `${byId("header").offsetHeight + 12}px`;
-  document.title = `How delay spreads: ${[airport, stratum !== "all" && stratum, monthName(month)].filter(Boolean).join(", ")}`;
+  const about = [airport, stratum !== "all" && stratum, monthName(month)].filter(Boolean);
+  document.title = `How delay spreads: ${about.join(", ")}`;
 }

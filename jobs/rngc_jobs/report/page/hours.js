@@ -68,7 +68,8 @@ export function showClock(view) {
     after:
       best &&
       hint(
-        `Buffer pays most before departures at ${hourSpan(best.hour)}: each minute saves ${number(best.saved_per_minute, 1)}.`,
+        `Buffer pays most before departures at ${hourSpan(best.hour)}: ` +
+          `each minute saves ${number(best.saved_per_minute, 1)}.`,
       ),
   });
 }

@@ -76,7 +76,8 @@ function routesNote({ run, runs, previousMonth }) {
       ? "They count on every route, whether or not it is a link."
       : "This month has them for its links only.") +
     (unlike
-      ? ` This month was computed with ${unlike} than ${monthName(previousMonth)}, which alone makes links come and go.`
+      ? ` This month was computed with ${unlike} than ${monthName(previousMonth)}, ` +
+        "which alone makes links come and go."
       : "")
   );
 }
@@ -96,7 +97,8 @@ export const LISTINGS = {
     columns: airportColumns,
     order: ({ run }) => (run.hasMinutes ? "born_minutes" : "delay_minutes"),
     note: () =>
-      "Born minutes arose at the airport or on the way to it. Knock-on minutes are what those caused on later flights.",
+      "Born minutes arose at the airport or on the way to it. " +
+      "Knock-on minutes are what those caused on later flights.",
     rows: (view) => view.airports,
     empty: () => "There are no airports.",
   },
@@ -105,8 +107,10 @@ export const LISTINGS = {
     columns: bufferColumns,
     order: () => "saved_per_minute",
     note: ({ rules }) =>
-      `What ${rules.bufferMinutes} more minutes on the ground before each departure in that hour would have ` +
-      `saved on all later flights, had the rest of the day gone as it did. Hours with fewer than ${rules.fewestTurns} turns are left out.`,
+      `What ${rules.bufferMinutes} more minutes on the ` +
+      "ground before each departure in that hour would have " +
+      "saved on all later flights, had the rest of the day gone as it did. " +
+      `Hours with fewer than ${rules.fewestTurns} turns are left out.`,
     rows: (view) => view.buffers,
     empty: noBuffers,
   },
@@ -115,7 +119,8 @@ export const LISTINGS = {
     columns: dayColumns,
     order: () => "lost_minutes",
     note: ({ rules }) =>
-      `Lost minutes are the lateness, and ${rules.cancelledMinutes} for each flight that was cancelled or diverted.`,
+      `Lost minutes are the lateness, and ${rules.cancelledMinutes} ` +
+      "for each flight that was cancelled or diverted.",
     rows: (view) => view.days,
     empty: () => lacksMinutes("totals for each day"),
   },
@@ -126,7 +131,8 @@ const sinceBefore =
   ({ previousMonth, month }) =>
     previousMonth
       ? sentence(monthName(previousMonth))
-      : `${monthName(month)} is the first month here, so there is no earlier one to compare its links with.`;
+      : `${monthName(month)} is the first month here, ` +
+        "so there is no earlier one to compare its links with.";
 
 // The choices of which routes to show.
 export const SUBSETS = {

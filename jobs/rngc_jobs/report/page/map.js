@@ -134,7 +134,8 @@ const arrowsOf = (routes, colours) =>
 
 function traffic({ flights, carried_minutes: carried }) {
   if (!flights) return "No direct flight";
-  return `${carried === null ? "" : `${roughly(carried)} minutes carried on `}${count(flights, "flight")}`;
+  if (carried === null) return count(flights, "flight");
+  return `${roughly(carried)} minutes carried on ${count(flights, "flight")}`;
 }
 
 // The colour of each route and airport, and the legend that explains them.

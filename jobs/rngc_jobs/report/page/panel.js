@@ -66,7 +66,8 @@ function facts({ picked, run }) {
   return paragraph(
     `${count(picked.flights, "scheduled arrival")}, ${number(picked.cancelled)} cancelled. `,
     run.hasMinutes
-      ? `About ${roughly(picked.born_minutes)} minutes were born here, and caused ${roughly(picked.knock_on_minutes)} more on later flights.`
+      ? `About ${roughly(picked.born_minutes)} minutes were born here, ` +
+          `and caused ${roughly(picked.knock_on_minutes)} more on later flights.`
       : `They were ${roughly(picked.delay_minutes)} minutes late in all.`,
     !picked.analysed && ` Links into it were not looked for: ${picked.skip_reason}.`,
   );
@@ -115,7 +116,8 @@ function spreaders(view) {
     rows.length
       ? [
           hint(
-            "Minutes that later flights would have lost, had every arrival at the airport been ten minutes later.",
+            "Minutes that later flights would have lost, " +
+              "had every arrival at the airport been ten minutes later.",
           ),
           tableOf(columns, rows.slice(0, isNarrow() ? NEIGHBOURS : SPREADERS)),
         ]

@@ -53,7 +53,8 @@ export function project({ airports, layout }, coastlines) {
 function pathOf([longitudes, latitudes], centre) {
   const middle = longitudes.reduce((a, b) => a + b) / longitudes.length,
     shift = near(middle, centre) - middle;
-  return `M${longitudes.map((x, i) => `${(x + shift).toFixed(2)} ${northing(latitudes[i]).toFixed(2)}`).join("L")}Z`;
+  const corner = (x, i) => `${(x + shift).toFixed(2)} ${northing(latitudes[i]).toFixed(2)}`;
+  return `M${longitudes.map(corner).join("L")}Z`;
 }
 
 export const bounds = (points) =>

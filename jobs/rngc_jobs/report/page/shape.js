@@ -86,7 +86,8 @@ export function showShape(view) {
     metrics.links
       ? [
           hint(
-            `Beside ${count(run.settings.random_networks, "random network")} with as many airports and links.`,
+            `Beside ${count(run.settings.random_networks, "random network")} ` +
+              "with as many airports and links.",
           ),
           tableOf(COLUMNS, rows),
         ]
@@ -94,7 +95,8 @@ export function showShape(view) {
     metrics.lyapunov !== null &&
       hint(
         `The largest Lyapunov exponent of the hourly delay is ${number(metrics.lyapunov, 2)} ` +
-          `per hour; linear noise with the same spectrum gives ${number(metrics.lyapunov_surrogate, 2)}.`,
+          "per hour; linear noise with the same spectrum " +
+          `gives ${number(metrics.lyapunov_surrogate, 2)}.`,
       ),
   );
 }

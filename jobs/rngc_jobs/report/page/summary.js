@@ -125,7 +125,9 @@ function worst(view) {
   const open = (day) => () => choose({ day: day.date, airport: "" }, { reveal: "day-title" });
   return {
     title: "The worst days",
-    note: `Minutes lost, with ${view.rules.cancelledMinutes} for each flight that was cancelled or diverted.`,
+    note:
+      `Minutes lost, with ${view.rules.cancelledMinutes} ` +
+      "for each flight that was cancelled or diverted.",
     key: "lost_minutes",
     colour: PINK,
     table: "days",
@@ -146,7 +148,8 @@ function worst(view) {
 
 export const noBuffers = ({ run, rules }) =>
   run.hasMinutes
-    ? `No airport has an hour with ${rules.fewestTurns} or more departures in the month at which more ` +
+    ? `No airport has an hour with ${rules.fewestTurns} ` +
+      "or more departures in the month at which more " +
       "ground time would have saved delay. Fewer are too few to judge."
     : lacksMinutes("account of the aircraft's time on the ground");
 

@@ -13,8 +13,10 @@ export function showTrends(view) {
   fill(
     "trends-note",
     trend.length < 2
-      ? `Trends appear once a second month is published${view.stratum === "all" ? "" : ` with ${view.stratum}`}.`
-      : `${stratumName(view.stratum)}, over ${count(trend.length, "month")}. The pale bars are 95% intervals: ` +
+      ? `Trends appear once a second month is published` +
+          (view.stratum === "all" ? "." : ` with ${view.stratum}.`)
+      : `${stratumName(view.stratum)}, over ${count(trend.length, "month")}. ` +
+          "The pale bars are 95% intervals: " +
           "another draw of such days would move a month's figure about that far.",
   );
   const partings = trend.map(
@@ -99,7 +101,8 @@ export function showTrends(view) {
 
 function reading({ name, values, intervals }, i, digits) {
   const [low, high] = intervals?.[i] ?? [];
-  return `${name}: ${number(values[i], digits)}${Number.isFinite(low) ? ` (${number(low, digits)} to ${number(high, digits)})` : ""}`;
+  const interval = ` (${number(low, digits)} to ${number(high, digits)})`;
+  return `${name}: ${number(values[i], digits)}${Number.isFinite(low) ? interval : ""}`;
 }
 
 function notices({ trend, runs }, partings) {
@@ -111,12 +114,14 @@ function notices({ trend, runs }, partings) {
     .map(
       (how, i) =>
         how &&
-        `${monthName(trend[i].month)} was computed with ${how} than ${monthName(trend[i - 1].month)}.`,
+        `${monthName(trend[i].month)} was computed with ` +
+          `${how} than ${monthName(trend[i - 1].month)}.`,
     )
     .filter(Boolean);
   return [
     parted.length &&
-      `${parted.join(" ")} A dashed line parts such months, since a change across it may come from that alone.`,
+      `${parted.join(" ")} A dashed line parts such months, ` +
+        "since a change across it may come from that alone.",
     older && [
       `There are no intervals or minutes passed on for ${older}. To add them, run `,
       element("code", {}, "rngc run --force"),

@@ -32,13 +32,15 @@ function notices(view) {
   const { window } = run.settings;
   return [
     !run.hasMinutes && [
-      "This month was computed by an earlier rngc. It lacks where delay was born, the routes that are no " +
+      "This month was computed by an earlier rngc. " +
+        "It lacks where delay was born, the routes that are no " +
         "links, the worst days and the buffers. To add them, run ",
       element("code", {}, `rngc run FLIGHTS --out DIR --month ${month} --force`),
       " and make the report again.",
     ],
     window > 1 &&
-      `Each month here stands for the ${window} months that end with it, so neighbouring months share flights.`,
+      `Each month here stands for the ${window} months that ` +
+        "end with it, so neighbouring months share flights.",
     !run.complete && `This month is incomplete: it has flights on ${count(run.days, "day")}.`,
     isNoisy(view) &&
       `Read the links between airports with care: chance alone gives ` +
@@ -64,8 +66,10 @@ function chanceLinks(view) {
     level: noisy ? "doubtful" : "sound",
     verdict: noisy ? "Many links may be chance." : "Few links are chance.",
     text:
-      `A link joins two airports where delay at one predicts delay at the other. ${number(links)} ` +
-      `${links === 1 ? "was" : "were"} found, and chance alone gives ${control ? `about ${roughly(control)}` : "none"}.`,
+      "A link joins two airports where delay at one " +
+      `predicts delay at the other. ${number(links)} ` +
+      `${links === 1 ? "was" : "were"} found, and chance alone ` +
+      `gives ${control ? `about ${roughly(control)}` : "none"}.`,
   };
 }
 
@@ -84,7 +88,8 @@ function phantomRoutes({ metrics, run, links }) {
     verdict: high ? "Weather may make links." : "Weather makes few links.",
     text:
       `Of ${count(routes, "made-up route")} that share only the weather of real ones, ` +
-      `${rate ? percent(rate) : "none"} passed as links, against ${percent(real)} of the real routes.`,
+      `${rate ? percent(rate) : "none"} passed as links, ` +
+      `against ${percent(real)} of the real routes.`,
   };
 }
 
@@ -104,14 +109,16 @@ function aircraft({ metrics: { tail_share: known }, run }) {
         level: "doubtful",
         verdict: "Aircraft are guessed.",
         text:
-          `Without tail numbers, ${known ? `${percent(1 - known)} of the time an` : "each"} aircraft's next flight is ` +
+          "Without tail numbers, " +
+          `${known ? `${percent(1 - known)} of the time an` : "each"} aircraft's next flight is ` +
           "guessed from the timetable. The minutes passed on are rougher for it.",
       }
     : {
         level: "sound",
         verdict: "Aircraft are known.",
         text:
-          `${known < 1 ? capital(percent(known)) : "All"} of the flights that follow another were matched by tail number` +
+          `${known < 1 ? capital(percent(known)) : "All"} of the ` +
+          "flights that follow another were matched by tail number" +
           `${known < 1 ? ", and the rest guessed from the timetable" : ""}.`,
       };
 }
@@ -132,7 +139,8 @@ function data({ metrics, airports, run }) {
       skipped.length === airports.length
         ? "No airport had enough flights to test for links."
         : skipped.length
-          ? `Links were looked for at ${number(airports.length - skipped.length)} of ${count(airports.length, "airport")}, which ` +
+          ? `Links were looked for at ${number(airports.length - skipped.length)} ` +
+            `of ${count(airports.length, "airport")}, which ` +
             `hold ${percent(1 - share)} of the flights. The others have too few.`
           : "Every airport had enough flights to test for links.",
     ],
@@ -153,19 +161,22 @@ function leftOut({ run, airports, stratum, metrics }) {
     stratum !== "all"
       ? paragraph(
           `The figures rest on ${count(metrics.flights, "flight")} of ${stratum}. Rows that ` +
-            "were dropped from the input are not counted by airline; choose all airlines to see them.",
+            "were dropped from the input are not counted " +
+            "by airline; choose all airlines to see them.",
         )
       : dropped.length
         ? [
             paragraph(
-              `Of the month's ${count(run.rows_read, "row")}, ${number(run.rows_used)} were used. These were dropped:`,
+              `Of the month's ${count(run.rows_read, "row")}, ` +
+                `${number(run.rows_used)} were used. These were dropped:`,
             ),
             list(dropped),
           ]
         : paragraph(`All of the month's ${count(run.rows_read, "row")} were used.`),
     skipped.length && [
       paragraph(
-        `Links into ${number(skipped.length)} of ${count(airports.length, "airport")} were not looked for. Their minutes still count. The reasons:`,
+        `Links into ${number(skipped.length)} of ${count(airports.length, "airport")} ` +
+          "were not looked for. Their minutes still count. The reasons:",
       ),
       list(reasons.map(([reason, rows]) => [reason, rows.length])),
     ],
