@@ -15,6 +15,7 @@ class Reader:
 
     def open(self, path, address=""):
         """As a bookmark opens: in a fresh document."""
+        self.page.bring_to_front()
         self.page.goto("about:blank")
         self.page.goto(Path(path).as_uri() + address)
         return self.settled()
@@ -53,11 +54,20 @@ class Reader:
         self.page.keyboard.press(key)
         return self.settled()
 
+    def back(self):
+        self.page.evaluate("""new Promise(arrived => {
+            addEventListener("popstate", () => arrived());
+            history.back();
+        })""")
+        return self.settled()
+
     def choose(self, menu, value):
         self.page.select_option(menu, value)
         return self.settled()
 
     def save(self, selector):
+        if self.page.context.browser.browser_type.name != "chromium":
+            pytest.skip("only Chromium tells Playwright of a file that the page saves")
         with self.page.expect_download() as download:
             self.press(selector)
         return Path(download.value.path()).read_text("utf-8-sig")

@@ -43,8 +43,7 @@ def test_a_tap_is_one_step_and_leaves_no_tooltip(touchscreen, report):
     x, y = phone.open(report).centre(dot("DEN"))
     assert phone.press_at(x, y + 12).state() == {"airport": "DEN"}  # A finger may miss a little.
     assert phone.page.is_hidden("#tip")
-    phone.page.go_back()
-    assert phone.settled().state() == {}
+    assert phone.back().state() == {}
     assert phone.press("#clock .slot").page.is_visible("#tip")
     assert phone.press("#clock-title").page.is_hidden("#tip")
 

@@ -62,8 +62,7 @@ def test_reload_keeps_the_tables_filter_sort_and_place(laptop, report):
 def test_all_that_is_typed_into_a_field_is_one_step_back(laptop, report, field, typed, chosen):
     assert laptop.open(report).type(field, typed).state() == chosen
     assert laptop.focus() == field[1:]
-    laptop.page.go_back()
-    assert laptop.settled().state() == {} and laptop.page.input_value(field) in ("", "all")
+    assert laptop.back().state() == {} and laptop.page.input_value(field) in ("", "all")
 
 
 def test_the_picker_offers_airports_by_city_and_name(reader, report):
