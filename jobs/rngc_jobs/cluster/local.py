@@ -20,7 +20,7 @@ from rngc_jobs.cluster.watch import ClusterError
 LOOPBACK = "127.0.0.1"
 MOST_DEFAULT_WORKERS = 16  # Each holds a month, which may take half a gigabyte.
 # Beyond this a worker moves the files that it has read for later months to disk.
-SPILL_BYTES = 100e6
+SPILL_BYTES = 50e6
 DASK_SETTINGS = {
     # Targets take milliseconds, so a worker that held only its next one would wait for more.
     "scheduler.worker-saturation": 16,
@@ -37,6 +37,9 @@ DASK_SETTINGS = {
         # With one allocator, Arrow and NumPy each reuse the memory that the other has freed.
         "ARROW_DEFAULT_MEMORY_POOL": "system",
         "MALLOC_ARENA_MAX": 1,
+        # Large arrays then go back to the system when they are freed, and leave no holes behind.
+        "MALLOC_MMAP_THRESHOLD_": 2**21,
+        "MALLOC_TRIM_THRESHOLD_": 2**25,
     },
 }
 
