@@ -95,6 +95,15 @@ def pcmci(data: Data) -> Work:
     return lambda: search.run_pcmci(tau_min=1, tau_max=HENON_LAG)
 
 
+def pcmci_linear(data: Data) -> Work:
+    from tigramite.data_processing import DataFrame
+    from tigramite.independence_tests.parcorr import ParCorr
+    from tigramite.pcmci import PCMCI
+
+    lag = int(data["max_lag"])
+    return lambda: PCMCI(DataFrame(data["series"]), ParCorr()).run_pcmci(tau_min=1, tau_max=lag)
+
+
 def best_seconds(work: Work) -> float:
     """The best of as many runs as fit in a moment, and of two unless the first is long."""
     runs: list[float] = []

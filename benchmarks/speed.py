@@ -20,7 +20,7 @@ from rngc_configs.method import Method
 from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.matrix import build_stratum
 from rngc_jobs.simulate.flights import System, simulate
-from rngc_jobs.simulate.series import henon
+from rngc_jobs.simulate.series import henon, returns
 from rngc_jobs.validate.scoring import markdown
 
 Row = tuple[str, Cost, str, Cost]  # the work, our cost, the peer, its cost
@@ -87,6 +87,13 @@ def maps(arena: Arena) -> Iterator[Row]:
     )
 
 
+def stocks(arena: Arena) -> Iterator[Row]:
+    series = returns(25, 4000, np.random.default_rng(2024)).series
+    arena.lay_out(series=series, max_lag=5, period=0)
+    ours, theirs = arena.time("rngc_infer"), arena.time("pcmci_linear")
+    yield "`rngc.infer`, 25 stocks, 4,000 days", ours, "PCMCI, ParCorr", theirs
+
+
 def batch(arena: Arena) -> Iterator[Row]:
     builds = {"": {}}
     if platform.machine() == "x86_64":
@@ -123,7 +130,7 @@ def table(title: str, rows: list[Row]) -> str:
 
 
 def main() -> None:
-    contests = {each.__name__: each for each in (job, matrix, maps, batch, single, workers)}
+    contests = {each.__name__: each for each in (job, matrix, maps, stocks, batch, single, workers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers_python")
     parser.add_argument("--month", type=Path, help="flights; by default a simulated month")

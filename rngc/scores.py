@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
-CLIP = 4  # standard deviations
+CLIP = 4  # standard deviations: past all that a Gaussian series of the usual length reaches
 
 
 @dataclass(frozen=True)
@@ -43,20 +44,10 @@ def score(series: np.ndarray, period: int | None) -> Scores:
 
 def ranks(values: np.ndarray) -> np.ndarray:
     """Each value's place in its row, between 0 and 1. Ties share theirs, and NaN gets ½."""
-    order = np.argsort(values)
-    ordered = np.take_along_axis(values, order, -1)
-    edge = np.ones((*values.shape[:-1], values.shape[-1] + 1), bool)
-    edge[..., 1:-1] = ordered[..., 1:] != ordered[..., :-1]
-    place = np.arange(values.shape[-1])
-    first = np.maximum.accumulate(place * edge[..., :-1], -1)
-    last = np.minimum.accumulate(np.where(edge[..., 1:], place, len(place))[..., ::-1], -1)[
-        ..., ::-1
-    ]
-    known = ~np.isnan(ordered)
-    shares = np.where(known, (first + last + 2) / (2 * known.sum(-1, keepdims=True) + 2), 0.5)
-    result = np.empty(values.shape)
-    np.put_along_axis(result, order, shares, -1)
-    return result
+    # pandas is loaded anyway, while SciPy's `rankdata` takes half a second to import.
+    places = pd.DataFrame(np.atleast_2d(values).T).rank().to_numpy().T.reshape(values.shape)
+    known = ~np.isnan(values)
+    return np.where(known, places / (known.sum(-1, keepdims=True) + 1), 0.5)
 
 
 def _standardised(raw: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from rngc.search.kernels import lagged
 
 FAR_BETTER = 0.5  # of the error. A pattern from outside gives about 1, and a chaotic map below 0.1.
 MOST_TERMS = 6  # lags in one prediction: two of its own, and two of each of two sources
+SHORTLIST = 100  # lags that go most with the series. It bounds the time in a wide table.
 LEAST_GAIN = 0.02  # of the error. A term that gains less ends the prediction.
 
 
@@ -56,16 +57,22 @@ def _past(values: np.ndarray, sources: np.ndarray, max_lag: int) -> np.ndarray:
     return np.vstack([past, past**2])
 
 
-def _prediction(past: np.ndarray, y: np.ndarray, steps: np.ndarray) -> tuple[float, list[int]]:
+def _prediction(past: np.ndarray, y: np.ndarray, steps: np.ndarray) -> tuple[float, np.ndarray]:
     """A quick surface, grown greedily: its error at unseen steps, and the lags that it reads."""
-    past = past[:, steps[0] :] if len(steps) == past.shape[1] - steps[0] else past[:, steps]
-    y = y.astype(float)
+    y, count = y.astype(float), len(past) // 2
+    lags = np.arange(count)
+    if count > SHORTLIST:
+        centred = np.zeros(past.shape[1], past.dtype)
+        centred[steps] = y - y.mean()
+        strength = np.abs(past @ centred).reshape(2, count).max(axis=0)
+        lags = np.argpartition(-strength, SHORTLIST)[:SHORTLIST]
+    past = past[np.append(lags, lags + count)][:, steps]
     error, members, terms = y.std(), [], past[:0]
     while len(members) < MOST_TERMS:
         strength = np.abs(partial_correlations(past, y, basis(terms)))
-        member = int(strength.argmax()) % (len(past) // 2)
+        member = int(strength.argmax()) % len(lags)
         terms = surface.features(past[[*members, member]])
         if (smaller := surface.unseen_errors(y, terms).std()) > (1 - LEAST_GAIN) * error:
             break
         error, members = smaller, [*members, member]
-    return error, members
+    return error, lags[members]

@@ -15,6 +15,7 @@ SHIFTS = (1, 2, 4, 8)  # proposed at once, as one end of a raised stretch explai
 CURVES_UNDER_SHIFTS = 6  # Shifts on a bent trend show only when both are fitted at once.
 WAVES = (1, 2, 3, 5, 8, 12, 18)  # harmonics of a wave, or ways in which its swing may change
 STEPS_PER_CURVE = 8  # A pattern that is any finer would take the series' own course for a trend.
+MOST_VALUES = 2**21  # in one proposal's curves, which bounds the memory for a very long series
 NOTABLE = 0.01  # What a periodogram shows more often than this by chance is not worth fitting.
 NOTABLE_Z = 3.5  # The same for the best of some hundred periods, in standard errors.
 FEWEST_REPEATS = 3  # of a rhythm. A slower one is a trend.
@@ -32,7 +33,8 @@ class Proposal:
 def propose(fit: Fit, rest: np.ndarray, surprises: np.ndarray) -> Iterator[Proposal]:
     """`rest` is what `fit` leaves, and `surprises` what its own past then leaves of that. A strong
     rhythm shows in the first, and one that lies under slow swings in the second."""
-    length, most = fit.length, len(fit.steps) // STEPS_PER_CURVE
+    length = fit.length
+    most = min(len(fit.steps) // STEPS_PER_CURVE, len(_slow_curves(length)))
     both = np.zeros((2, length))
     both[:, fit.steps] = [row / np.linalg.norm(row) for row in (rest, surprises)]
     size = PADDING * next_fast_len(length, real=True)
@@ -84,7 +86,8 @@ def rhythm(labels: np.ndarray) -> Pattern:
 def _slow_curves(length: int) -> np.ndarray:
     """A line, a parabola and then ever faster cosines, which alone would be flat at both ends."""
     time = np.linspace(0, 1, length)
-    cosines = np.cos(np.pi * np.arange(3, TREND_CURVES[-1] + 1)[:, None] * time)
+    count = np.clip(MOST_VALUES // length, CURVES_UNDER_SHIFTS, TREND_CURVES[-1])
+    cosines = np.cos(np.pi * np.arange(3, count + 1)[:, None] * time)
     return np.vstack([2 * time - 1, (2 * time - 1) ** 2, cosines])
 
 

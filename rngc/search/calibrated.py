@@ -32,7 +32,7 @@ def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Lin
         grown = grow(nonlinear, min(longest, LONGEST_NONLINEAR))
         rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE), _needless(nonlinear))
         plane, surface = nonlinear.linear_errors(tuple(members)), nonlinear.errors(tuple(rivals))
-        if np.log(plane.std() / surface.std()) > NONLINEAR_MARGIN:
+        if plane.std() > np.exp(NONLINEAR_MARGIN) * surface.std():
             return _links(problem, nonlinear, rivals, 1 - LINEAR_SHARE)
     return _links(problem, linear, members, LINEAR_SHARE)
 

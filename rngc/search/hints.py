@@ -9,15 +9,14 @@ HINT_RATE = 0.02  # of targets that are searched for curves by chance, which cos
 # Of the errors' variance. The nonlinear model must explain 4% more to be taken, and bins see at
 # least a quarter of a smooth curve.
 LEAST_SHARE = 0.01
+FACTORS = 4  # hints that are tried in products. Each costs a pass over all candidates.
 LEAST_LEFT = 0.4  # of a hint. Shared volatility leaves a tenth or two, and a curve most of it.
 WINDOW = 15  # steps: enough to measure a spread, and shorter than most spells of volatility
 
 
 def hint(x: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """A χ² score, for each row of `x`, of its effect on the errors' level or spread."""
-    parts = [part - part.mean() for part in (errors, np.abs(errors))]
-    scaled = [(part / max(part.std(), 1e-30)).astype(np.float32) for part in parts]
-    return np.maximum(*(binned_variance(x, part) for part in scaled))
+    return np.maximum(_binned(x, errors), _binned(x, np.abs(errors)))
 
 
 def is_hinted(x: np.ndarray, errors: np.ndarray) -> bool:
@@ -26,9 +25,23 @@ def is_hinted(x: np.ndarray, errors: np.ndarray) -> bool:
     Series that turn volatile together show in each other's spread, though no model of the level
     gains from that. So a hint must last when each error is measured against those around it.
     """
-    limit = max(chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x))), LEAST_SHARE * len(errors))
     plain = hint(x, errors)
-    if not (hinted := np.flatnonzero(plain > limit)).size:
+    hinted = np.flatnonzero(plain > chdtri(len(BIN_EDGES), HINT_RATE / (2 * len(x))))
+    if not len(hinted):
         return False
     usual = np.convolve(np.pad(np.abs(errors), WINDOW // 2, "reflect"), np.ones(WINDOW), "valid")
-    return (hint(x[hinted], errors / np.maximum(usual, 1e-30)) > LEAST_LEFT * plain[hinted]).any()
+    lasting = hint(x[hinted], errors / np.maximum(usual, 1e-30)) > LEAST_LEFT * plain[hinted]
+    strongest = hinted[lasting][np.argsort(-plain[hinted[lasting]])[:FACTORS]]
+    return lasting.any() and _largest_share(x, strongest, errors) > LEAST_SHARE
+
+
+def _largest_share(x: np.ndarray, factors: np.ndarray, errors: np.ndarray) -> float:
+    """Of the errors' variance, that a curve in one candidate or a product of two explains."""
+    products = (x @ (x[factors] * errors.astype(x.dtype)).T) ** 2
+    products /= np.maximum(x**2 @ x[factors].T ** 2, 1e-30) * errors.var()
+    return max(products.max(), _binned(x, errors).max()) / len(errors)
+
+
+def _binned(x: np.ndarray, values: np.ndarray) -> np.ndarray:
+    scaled = (values - values.mean()) / max(values.std(), 1e-30)
+    return binned_variance(x, scaled.astype(np.float32))

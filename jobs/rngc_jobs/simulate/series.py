@@ -69,6 +69,15 @@ def independent(
     return Known(x[BURN_IN:], frozenset())
 
 
+def returns(columns: int, n: int, rng: np.random.Generator) -> Known:
+    """A linear autoregression on top of one market factor, whose volatility clusters (GARCH)."""
+    known, factor, variance = linear(columns, n, rng), rng.normal(size=n), 1.0
+    for t in range(n):
+        factor[t] *= np.sqrt(variance)
+        variance = 0.02 + 0.1 * factor[t] ** 2 + 0.88 * variance
+    return Known(known.series + np.outer(factor, rng.uniform(1, 3, columns)), known.links)
+
+
 def with_pattern(known: Known, kind: str, rng: np.random.Generator) -> Known:
     """The same series on top of one pattern of PATTERNS, whose spread is between a fifth of
     theirs and twenty times it."""
