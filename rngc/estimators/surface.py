@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
-KNOTS = np.linspace(-2, 2, 5)[:, None, None]  # in standard deviations
-BUMP_WIDTH = 0.7
-RIDGE = 0.1
+KNOTS = np.linspace(-2, 2, 5)[:, None, None]  # one for each standard deviation that holds data
+BUMP_WIDTH = 0.7  # Neighbouring bumps overlap, so that their sum is smooth.
+BUMP_HEIGHT = 0.3  # Under the ridge, a low bump is fitted only where the polynomial falls short.
+RIDGE = 0.1  # a tenth of one point's weight: it only steadies terms that are nearly collinear
 CONSTANT = 100.0  # so large that the ridge leaves the mean alone
 
 
@@ -14,7 +15,7 @@ def features(variables: np.ndarray) -> np.ndarray:
     """The rows themselves, their products in pairs, and local bumps of each."""
     first, second = _pairs(len(variables))
     bumps = np.exp(((variables - KNOTS) / BUMP_WIDTH) ** 2 / -2)
-    return np.vstack([variables, variables[first] * variables[second], *(0.3 * bumps)])
+    return np.vstack([variables, variables[first] * variables[second], *(BUMP_HEIGHT * bumps)])
 
 
 def unseen_errors(y: np.ndarray, terms: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from rngc.estimators.gaussian import basis
 
@@ -75,5 +76,5 @@ def less_levels(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def without_outliers(values: np.ndarray) -> np.ndarray:
     """Clipped around the median. The spread comes from the inner four fifths of the values."""
     low, middle, high = np.sort(values)[[len(values) // 10, len(values) // 2, ~(len(values) // 10)]]
-    reach = OUTLIER * ((high - low) / 2.56 or values.std())
+    reach = OUTLIER * ((high - low) / (2 * ndtri(0.9)) or values.std())
     return np.clip(values, middle - reach, middle + reach)

@@ -9,7 +9,7 @@ from rngc.search.problem import Problem
 from rngc.search.significance import required_alpha
 
 SHIFTS_PER_CANDIDATE = 27  # all that a month has
-SURROGATES = 256  # for all candidates together
+SURROGATES = 256  # for all candidates together, which gives their spread to within 5%
 SHRINKAGE = 50  # a source's own surrogates weigh as much as all of them when it has this many
 
 

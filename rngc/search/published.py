@@ -3,7 +3,7 @@
 The paper leaves the estimator, the test and m open. docs/paper.md gives the reason for each choice.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import permutations
 
@@ -14,9 +14,9 @@ from rngc.search.embedding import Embedding, Link, grow, weigh
 from rngc.search.maximum_test import maximum_p_value
 from rngc.search.problem import Problem
 
-NEIGHBOURS = 10
+NEIGHBOURS = 10  # With 5, the estimates are noisier and more true links are missed.
 EXACT_STEPS = 3  # the paper's m
-SURROGATES = 40
+SURROGATES = 40  # At α = 0.05, one of them may reach the winner. A month has under 30 shifts.
 LONGEST = 12  # only a bound on the time: KSG loses its power long before
 SPAN = 20  # standard deviations on the estimator's grid, which leaves 1,600 steps to each
 
@@ -56,10 +56,10 @@ class _Published:
         exact = len(embedding) < self.exact_steps
         scores = self.term(TARGET, embedding) if exact else la_cmi(self.term, embedding)
         winner = int(np.where(np.isin(range(len(scores)), embedding), -np.inf, scores).argmax())
-        shifts = self.rng.permutation(self.problem.shifts)[:SURROGATES]
-        maxima = self._maxima(embedding, shifts)
+        surrogates = self._surrogates()
+        maxima = (self._maximum(embedding, steps) for steps in surrogates)
         observed = self.information(winner, embedding)
-        p_value = maximum_p_value(observed, maxima, len(shifts), self.alpha)
+        p_value = maximum_p_value(observed, maxima, len(surrogates), self.alpha)
         if p_value > self.alpha:
             return None
         self.p_values[winner] = p_value
@@ -72,11 +72,18 @@ class _Published:
         *conditions, last = (self.y if v == TARGET else self.x[:, v] for v in (*given, other))
         return self._cmi(self.x, *conditions, last)
 
-    def _maxima(self, embedding: Embedding, shifts: np.ndarray) -> Iterator[float]:
-        """For each shift of the whole past against the target, the best CMI of any candidate."""
-        for shift in shifts:
-            x = self.past[self.problem.steps - shift]
-            yield np.delete(self._cmi(x, x[:, list(embedding)], self.y), embedding).max()
+    def _surrogates(self) -> list[np.ndarray]:
+        """For each, the steps whose past the target is set beside. They are shuffled, or where
+        there is a rhythm to keep, shifted by whole periods."""
+        problem = self.problem
+        if not problem.targets.period:
+            return [self.rng.permutation(problem.steps) for _ in range(SURROGATES)]
+        return [problem.steps - s for s in self.rng.permutation(problem.shifts)[:SURROGATES]]
+
+    def _maximum(self, embedding: Embedding, steps: np.ndarray) -> float:
+        """The best CMI of any candidate in one surrogate."""
+        x = self.past[steps]
+        return np.delete(self._cmi(x, x[:, list(embedding)], self.y), embedding).max()
 
     def _cmi(self, x: np.ndarray, *space: np.ndarray) -> np.ndarray:
         return grid_cmi(x, np.column_stack(space), self.k, self.rng)
