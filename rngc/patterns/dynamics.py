@@ -67,7 +67,8 @@ def _prediction(past: np.ndarray, y: np.ndarray, steps: np.ndarray) -> tuple[flo
         strength = np.abs(past @ centred).reshape(2, count).max(axis=0)
         lags = np.argpartition(-strength, SHORTLIST)[:SHORTLIST]
     past = past[np.append(lags, lags + count)][:, steps]
-    error, members, terms = y.std(), [], past[:0]
+    members: list[int] = []
+    error, terms = y.std(), past[:0]
     while len(members) < MOST_TERMS:
         strength = np.abs(partial_correlations(past, y, basis(terms)))
         member = int(strength.argmax()) % len(lags)
