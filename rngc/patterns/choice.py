@@ -54,6 +54,7 @@ def best(
     (error,), (weights,) = _own_past(padded, taken[None])
     whitening = np.append(1, -weights[::-1])
     surprises = np.convolve(padded[0], whitening, "valid")[fit.steps]
+    surprises[fit.steps < ORDER] = 0  # These have no past, so a trend would make them huge.
     proposals = [
         *propose(fit, rest, surprises),
         *(Proposal([pattern], [len(calendar)]) for pattern in calendar),

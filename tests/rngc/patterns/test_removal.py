@@ -84,3 +84,9 @@ def test_a_fit_is_least_squares():
 @pytest.mark.parametrize("name", ["trend", "level-shift", "daily-rhythm", "yyyymm"])
 def test_the_reported_series_have_no_links(shared, name):
     assert rngc.infer(pd.read_csv(shared / f"reported/series/{name}.csv")[list("abcd")]).edges.empty
+
+
+def test_a_steep_curve_is_found_under_noise_with_memory():
+    noise = systems.independent(6, 700, np.random.default_rng(6), memory=0.6).series
+    curve = 80 * np.linspace(-1, 1, 700)[:, None] ** 4
+    assert rngc.infer(noise + curve, alpha=0.01).edges.empty
