@@ -19,8 +19,11 @@ lint: .venv/.dev ## Check style, types and the import rules
 faults: .venv/.dev ## Run the whole fault campaign
 	$(BIN)/python -m tests.faults.campaign
 
-bench: .venv/.runtime .peers/.ready ## Time rngc beside its peers; MONTH=FILE names real flights
+bench: .venv/.runtime .peers/.ready ## Time rngc beside its peers; MONTH and YEAR name real flights
 	$(BIN)/python -m benchmarks.speed .peers/bin/python $(if $(MONTH),--month '$(MONTH)')
+	$(BIN)/python -m benchmarks.scale $(if $(MONTH),--month '$(MONTH)')
+	$(if $(YEAR),$(BIN)/python -m benchmarks.months $(YEAR))
+	$(if $(YEAR),$(BIN)/python -m benchmarks.projection $(YEAR))
 
 lock: ## Pin every dependency anew (needs uv)
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \

@@ -22,6 +22,7 @@ class Cost:
     seconds: float
     megabytes: float  # the peak of the summed PSS, which counts shared pages once
     printed: str
+    cpu_seconds: float = 0  # of all processes, each as it was last sampled
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
@@ -31,15 +32,17 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
     """Exits if the command fails."""
     variables = os.environ | dict(environment or {})
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        start, peak = time.perf_counter(), 0
+        start, peak, cpu = time.perf_counter(), 0, {}
         process = subprocess.Popen(
             list(map(str, command)), stdout=out, stderr=errors, env=variables
         )
         while process.poll() is None:
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
-                family = [each.memory_full_info() for each in (parent, *parent.children(True))]
-                peak = max(peak, sum(getattr(each, "pss", each.rss) for each in family))
+                family = parent, *parent.children(True)
+                cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+                memory = [each.memory_full_info() for each in family]
+                peak = max(peak, sum(getattr(each, "pss", each.rss) for each in memory))
             end = time.perf_counter() + SAMPLE_SECONDS
             while process.poll() is None and time.perf_counter() < end:
                 time.sleep(0.005)
@@ -48,7 +51,7 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{errors.read()}")
-        return Cost(seconds, peak / 1e6, out.read())
+        return Cost(seconds, peak / 1e6, out.read(), sum(cpu.values()))
 
 
 def run_job(inputs: Sequence[object], *options: object, **environment: str) -> Cost:

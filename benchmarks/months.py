@@ -1,25 +1,28 @@
-"""Many months in one `rngc run`, beside one run for each: time and peak memory.
+"""Many months in one `rngc run`: two workers beside one, their memory, and then the questions.
 
 python -m benchmarks.months FILE...
 """
 
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from benchmarks.cost import run_job
+from benchmarks import questions, report
+from benchmarks.cost import RNGC, measure, run_job
 
 
-def compare(files: Sequence[str]) -> Iterator[str]:
-    alone = []
-    for file in files:
-        alone.append(run_job([file]))
-        yield f"{Path(file).name}: {alone[-1]}"
-    together = run_job(files)
-    seconds = together.seconds / sum(cost.seconds for cost in alone)
-    memory = together.megabytes / max(cost.megabytes for cost in alone)
-    yield f"{len(files)} months together: {together}"
-    yield f"  {seconds:.2f} times the single runs' time, {memory:.2f} times the largest's memory"
+def compare(files: Sequence[str], rounds: int = questions.ROUNDS) -> Iterator[str]:
+    alone = run_job(files[:1], "--workers", 2)
+    yield f"The first month on two workers: {alone}"
+    one = run_job(files, "--workers", 1)
+    yield f"{len(files)} months on one worker: {one}"
+    with tempfile.TemporaryDirectory() as out:
+        two = measure([RNGC, "run", *files, "--out", out, "--workers", 2])
+        yield f"{len(files)} months on two workers: {two}"
+        faster, memory = one.seconds / two.seconds, two.megabytes / alone.megabytes
+        yield f"  {faster:.2f} times as fast as one worker, in {memory:.2f} times a month's memory"
+        yield from questions.measure(out, rounds)
+        yield f"The report of {report.measure(out)}"
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """How time and memory grow with the length of the series and the number of airports.
 
-python -m benchmarks.scale [length] [airports] [start]
+python -m benchmarks.scale [--month FILE] [--only length airports start]
 """
 
-import sys
+import argparse
 import tempfile
 import time
 import tracemalloc
@@ -38,17 +38,18 @@ def length(lengths: Sequence[int] = (876, 8760), columns: int = 50) -> Iterator[
         )
 
 
-def airports(counts: Sequence[int] = (300, 3000)) -> Iterator[str]:
-    """One airline for each 15 airports, and 1,000 flights a month for each airport."""
-    seconds = []
-    for count in counts:
-        with tempfile.TemporaryDirectory() as folder:
-            flights = simulate(System(count, count // 15, 16), "2024-05", 0)
-            pq.write_table(flights, file := Path(folder, "month.parquet"))
-            seconds.append((cost := run_job([file])).seconds)
-        yield f"{count:,} airports, {len(flights):,} flights: {cost}"
-    pairs = (counts[-1] / counts[0]) ** 2
-    yield f"  {seconds[-1] / seconds[0]:.0f} times the time for {pairs:.0f} times the pairs"
+def airports(month: str | None = None) -> Iterator[str]:
+    """A simulated month with ten times a US month's flights and airports, beside `month`."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(month or f"{folder}/small.parquet"), Path(folder, "large.parquet")]
+        if not month:
+            pq.write_table(simulate(System(300, 20, 10), "2024-05", 0), files[0])
+        pq.write_table(simulate(System(3000, 200, 10), "2024-05", 0), files[1])
+        costs = [run_job([file]) for file in files]
+        for file, cost in zip(files, costs, strict=True):
+            flights = pq.read_metadata(file).num_rows
+            yield f"{flights:,} flights: {cost}, {cost.cpu_seconds:.1f} s of CPU time"
+    yield f"  {costs[1].cpu_seconds / costs[0].cpu_seconds:.1f} times the CPU time"
 
 
 def start() -> Iterator[str]:
@@ -60,7 +61,11 @@ def start() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for part in (length, airports, start):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            for line in part():
-                print(line, flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--month", help="a US month; by default a simulated one")
+    parser.add_argument("--only", nargs="+", default=["length", "airports", "start"])
+    options = parser.parse_args()
+    parts = {"length": length(), "airports": airports(options.month), "start": start()}
+    for name in options.only:
+        for line in parts[name]:
+            print(line, flush=True)

@@ -5,9 +5,8 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks import months, projection, questions, scale, speed
+from benchmarks import months, projection, scale, speed
 from rngc_jobs.simulate.flights import System, simulate
-from tests.jobs import planted
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +28,10 @@ def test_the_estimator_runs_beside_a_peer(tmp_path, month, monkeypatch):
     }
 
 
-def test_months_are_compared(month):
-    assert "times the single runs" in list(months.compare([str(month)]))[-1]
+def test_months_are_compared_and_their_questions_timed(tmp_path, month):
+    pq.write_table(simulate(System(6, 1), "2024-06", 0), june := tmp_path / "june.parquet")
+    lines = list(months.compare([str(month), str(june)], rounds=1))
+    assert "times as fast as one worker" in lines[3] and sum("×" in line for line in lines) == 5
 
 
 def test_lengths_are_compared():
@@ -39,9 +40,3 @@ def test_lengths_are_compared():
 
 def test_the_projection_counts_every_target(month):
     assert any(line.startswith("  search: 12 tasks") for line in projection.project([str(month)]))
-
-
-def test_the_questions_are_timed(tmp_path):
-    for name in ("2024-04", "2024-05"):
-        planted.publish(tmp_path, simulate(System(6, 1), name, 0), name, {}, airlines=False)
-    assert sum("×" in line for line in questions.measure(str(tmp_path), rounds=1)) == 5
