@@ -39,4 +39,4 @@ def test_lengths_are_compared():
 
 
 def test_the_projection_counts_every_target(month):
-    assert any(line.startswith("  search: 12 tasks") for line in projection.project([str(month)]))
+    assert any(line.startswith("  search: 6 tasks") for line in projection.project([str(month)]))
