@@ -8,7 +8,7 @@ demo: .venv/.runtime ## Simulate a month, run the job on it, score it and write 
 	$(BIN)/rngc demo --out demo
 
 test: .venv/.dev ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.dev ## Check style, types and the import rules
 	$(BIN)/ruff check .
