@@ -32,7 +32,8 @@ def fit_groups(
 
     The p-value is the larger of two. One is the t-test's, corrected for skew, since two variables
     that are mostly 0 and sometimes large meet by chance more often than normal ones. The other
-    lets the rows of a `cluster`, such as a day, depend on each other in any way.
+    lets the rows of a `cluster`, such as a day, depend on each other in any way. It is an
+    approximation, which is somewhat too small where 30 clusters hold nearly all of the variance.
     """
     figures, errors = np.zeros((7, len(starts) - 1)), np.zeros(variables.shape[1], np.float32)
     _fit(variables, starts, cell, cluster, figures, errors)

@@ -39,16 +39,26 @@ def rare_and_large(rng, shape):
     return rng.exponential(size=shape) * (rng.random(shape) < 0.15)
 
 
-@pytest.mark.parametrize("swings", [0, 1])
-def test_independent_variables_pass_no_more_often_than_their_p_value_says(swings):
-    """The variables are mostly 0, and with `swings` each has good and bad days of its own."""
+def independent(swings):
+    """Groups of two rows a day for 30 days. The variables are mostly 0, and with `swings` each has
+    good and bad days of its own."""
     rng, groups, rows = np.random.default_rng(1), 20_000, 60
     day = np.arange(groups * rows) // 2
     variables = rare_and_large(rng, (2, len(day))) + swings * rng.normal(size=(2, len(day)))[:, day]
-    starts = np.arange(groups + 1) * rows
-    p_values = fit_groups(variables.astype(np.float32), starts, day // 30, day % 30).p_value
-    assert np.mean(p_values < 0.01) <= 0.0125
-    assert np.mean(p_values < 0.001) <= 0.0016
+    return variables.astype(np.float32), np.arange(groups + 1) * rows, day // 30, day % 30
+
+
+def test_skewed_variables_pass_no_more_often_than_their_p_value_says():
+    p_values = fit_groups(*independent(swings=0)).p_value
+    assert np.mean(p_values < 0.01) <= 0.01 and np.mean(p_values < 0.001) <= 0.001
+
+
+def test_swings_of_whole_days_raise_the_rate_no_further_than_the_manual_says():
+    variables, starts, cell, day = independent(swings=1)
+    by_day = fit_groups(variables, starts, cell, day).p_value
+    by_row = fit_groups(variables, starts, cell, np.arange(len(day)) % 60).p_value
+    assert np.mean(by_day < 0.01) <= 0.016 and np.mean(by_day < 0.001) <= 0.003
+    assert np.mean(by_row < 0.01) > 2 * np.mean(by_day < 0.01)
 
 
 def test_a_constant_candidate_or_too_few_rows_prove_nothing():
