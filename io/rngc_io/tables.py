@@ -114,7 +114,11 @@ def parse_run(content: bytes, path: str) -> Run:
 def parse(content: bytes, path: str, stratum: str | None = None) -> pa.Table:
     """The rows of a table's file, as they are stored."""
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
+        # Arrow's threads may let go of their input only while Python exits. If that input were
+        # Python's own bytes, they would need the GIL then, and the process would abort.
+        copy = pa.BufferOutputStream()
+        copy.write(content)
+        file = pq.ParquetFile(pa.BufferReader(copy.getvalue()))
         return file.read() if stratum is None else _rows_of(file, stratum)
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"{path} is damaged ({error}). Delete it and run again.") from None

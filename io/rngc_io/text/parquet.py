@@ -34,7 +34,7 @@ def read_parquet(
     if not any(groups[group].num_rows for group in row_groups):
         return Table(schema.names, {})
     names = [field.name for field in fields.values()]
-    parquet = pq.ParquetFile(stream, metadata=footer, read_dictionary=names)
+    parquet = pq.ParquetFile(stream, metadata=footer, read_dictionary=names, pre_buffer=False)
     # The columns are read one at a time, so that only one is ever unpacked in memory.
     columns = {
         place: distinct(parquet.read_row_groups(row_groups, [field.name], use_threads=False)[0])

@@ -58,7 +58,7 @@ def test_swings_of_whole_days_raise_the_rate_no_further_than_the_manual_says():
     by_day = fit_groups(variables, starts, cell, day).p_value
     by_row = fit_groups(variables, starts, cell, np.arange(len(day)) % 60).p_value
     assert np.mean(by_day < 0.01) <= 0.016 and np.mean(by_day < 0.001) <= 0.003
-    assert np.mean(by_row < 0.01) > 2 * np.mean(by_day < 0.01)
+    assert np.mean(by_row < 0.01) > 0.025  # which is what the days protect against
 
 
 def test_a_constant_candidate_or_too_few_rows_prove_nothing():
