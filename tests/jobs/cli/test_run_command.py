@@ -96,7 +96,8 @@ def test_a_terminal_gets_a_bar_while_a_pipe_gets_the_results(tmp_path):
             while chunk := output.read(4096):
                 shown += chunk
         assert "Top spreaders" in finish(process).stdout
-    assert b"0/6" in shown
+    # A bar is drawn when it is added. Its later frames depend on how long the work takes.
+    assert b"Reading" in shown and b"0/1" in shown and b"Top spreaders" not in shown
 
 
 @pytest.mark.parametrize(
