@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from rngc_io.arrays import to_numpy, whole
-from rngc_io.flights.schema import CHUNK_ROWS, as_integers
+from rngc_io.flights.schema import CHUNK_ROWS, OPTIONAL, as_integers
 
 
 def fingerprint(table: pa.Table) -> str:
@@ -18,7 +18,10 @@ def fingerprint(table: pa.Table) -> str:
 
 
 def row_digests(table: pa.Table) -> np.ndarray:
-    """A 64-bit digest of each row of a table of text, times and integers."""
+    """A 64-bit digest of each row of a table of text, times and integers. An optional column
+    counts only if it holds something, so flights keep the digests that they had without it."""
+    empty = [n for n in table.column_names if table[n].null_count == len(table)]
+    table = table.drop_columns([name for name in empty if name in OPTIONAL.names])
     rows = np.zeros(len(table), np.uint64)
     for words in map(_as_words, table.columns):
         for start in range(0, len(rows), CHUNK_ROWS):

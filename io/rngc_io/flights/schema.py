@@ -14,6 +14,22 @@ NO_INSTANT = -(2**63)  # stands for null where instants are held as integers
 STATUSES: tuple[Status, ...] = get_args(Status)
 ARRIVED, CANCELLED, DIVERTED, UNKNOWN = range(len(STATUSES))
 
+CAUSES = tuple(
+    f"reported_{cause}_minutes"
+    for cause in ("carrier", "weather", "nas", "security", "late_aircraft")
+)
+
+# What few sources know. Each is null otherwise.
+OPTIONAL = pa.schema(
+    [
+        ("take_off", INSTANT),
+        ("landing", INSTANT),
+        ("brand", pa.string()),  # the airline under whose name the flight was sold
+        ("filed_plan", pa.bool_()),  # true if the scheduled times are a flight plan's
+        *((cause, pa.int16()) for cause in CAUSES),
+    ]
+)
+
 FLIGHTS = pa.schema(
     [
         ("airline", pa.string()),  # null where the source does not know the operator
@@ -27,12 +43,22 @@ FLIGHTS = pa.schema(
         ("scheduled_arrival", INSTANT),
         ("actual_arrival", INSTANT),  # known exactly when the status is "arrived"
         ("status", pa.string()),
+        *OPTIONAL,
     ]
 )
 
 # The same flights with their text held as dictionaries: half the memory, and quick to sort.
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 CODED = pa.schema([f.with_type(CODED_TEXT) if f.type == pa.string() else f for f in FLIGHTS])
+
+
+def completed(table: pa.Table, schema: pa.Schema = FLIGHTS) -> pa.Table:
+    """The rows in exactly `schema`, with nulls in the columns that they lack."""
+    columns = [
+        table[field.name] if field.name in table.column_names else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
 
 
 def as_integers(column: pa.Array | pa.ChunkedArray) -> np.ndarray:

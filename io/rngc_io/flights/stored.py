@@ -17,7 +17,7 @@ from rngc_io.errors import InputError
 from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.month import MonthFlights, from_deliveries
-from rngc_io.flights.schema import CODED, FLIGHTS
+from rngc_io.flights.schema import CODED, FLIGHTS, OPTIONAL, completed
 
 FORMAT_VERSION = 1
 # The first key is all that format 1 requires. rngc 0.1.0 writes no other, and refuses any field
@@ -25,6 +25,7 @@ FORMAT_VERSION = 1
 KEY, DELIVERIES_KEY = b"rngc.lake", b"rngc.deliveries"
 SOURCE_FIELDS = ("url", "size", "stamp", "settings", "content", "months")
 UNKNOWN_ORDER = "unknown"  # the date order of a delivery that has only the first key
+FORMAT_1 = pa.schema(field for field in FLIGHTS if field.name not in OPTIONAL.names)
 TEXTS = [field.name for field in FLIGHTS if field.type == pa.string()]
 
 
@@ -57,8 +58,9 @@ def to_parquet(flights: MonthFlights) -> bytes:
 
 def read_month(stream: IO[bytes], deliveries: list[Delivery]) -> MonthFlights:
     """The flights of a file in which `read_deliveries` found these."""
-    parquet = pq.ParquetFile(stream, read_dictionary=TEXTS, page_checksum_verification=True)
-    table = pa.Table.from_arrays(parquet.read(use_threads=False).columns, schema=CODED)
+    texts = [name for name in TEXTS if name in pq.read_schema(stream).names]
+    parquet = pq.ParquetFile(stream, read_dictionary=texts, page_checksum_verification=True)
+    table = completed(parquet.read(use_threads=False), CODED)
     counts = [delivery.account.rows_used for delivery in deliveries]
     owner = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
     return from_deliveries(table, deliveries, owner)
@@ -77,7 +79,8 @@ def read_deliveries(stream: IO[bytes]) -> list[Delivery]:
             f"format {FORMAT_VERSION}. Upgrade rngc."
         )
     account = Account(**record["account"])
-    if account.rows_used != parquet.metadata.num_rows or not parquet.schema_arrow.equals(FLIGHTS):
+    is_ours = parquet.schema_arrow in (FLIGHTS, FORMAT_1)
+    if account.rows_used != parquet.metadata.num_rows or not is_ours:
         return []
     if DELIVERIES_KEY not in footer:
         return _from_sources(record["sources"], account)

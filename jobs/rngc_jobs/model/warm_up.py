@@ -6,7 +6,7 @@ import pyarrow as pa
 from rngc import metrics
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
-from rngc_io.flights.schema import FLIGHTS
+from rngc_io.flights.schema import completed
 from rngc_io.output.schemas import ALL
 from rngc_jobs.model.month import compute_month
 
@@ -26,7 +26,7 @@ def warm_up(method: Method, networks_first: bool = False) -> None:
     hour = np.arange(HOURS)
     leaves = np.datetime64("2024-05-01", "us") + hour.astype("m8[h]")
     lands, late = leaves + np.timedelta64(30, "m"), (hour**2 % 23).astype("m8[m]")
-    columns = {name: pa.nulls(HOURS) for name in FLIGHTS.names} | {
+    columns = {
         "origin": np.where(hour % 2, "ORD", "MSN"),
         "destination": np.where(hour % 2, "MSN", "ORD"),
         "scheduled_departure": leaves,
@@ -35,4 +35,4 @@ def warm_up(method: Method, networks_first: bool = False) -> None:
         "status": ["arrived"] * HOURS,
     }
     quick = Method(preset=method.preset, max_lag=1, random_networks=2)
-    compute_month(pa.table(columns).cast(FLIGHTS), "2024-05", [ALL], quick, InputSettings())
+    compute_month(completed(pa.table(columns)), "2024-05", [ALL], quick, InputSettings())

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from rngc.seeding import generator
-from rngc_io.flights.schema import FLIGHTS
+from rngc_io.flights.schema import completed
 from rngc_io.months import days_in
 from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, read_legs, runs
 from rngc_jobs.simulate.flying import World
@@ -137,4 +137,4 @@ def _timetable(
     for event, minutes in (("departure", departure), ("arrival", arrival)):
         instants = (start + minutes.ravel().astype("m8[m]")).astype("M8[us]")
         columns |= {f"scheduled_{event}": instants, f"actual_{event}": instants}
-    return pa.table(columns).select(FLIGHTS.names).cast(FLIGHTS)
+    return completed(pa.table(columns))

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from rngc_io.flights.schema import FLIGHTS
+from rngc_io.flights.schema import FLIGHTS, OPTIONAL
 from tests.io.flights.files import ANAC, OWN, US, as_text, row, us_rows, utc
 
 US_SPELLINGS = {
@@ -28,7 +28,7 @@ def test_every_us_spelling_gives_the_same_flight(read, layout):
         values[:1] = ["2023", "6", "14"]
     table = read.month([dict(zip(names, values, strict=True))]).table
     assert table.schema == FLIGHTS
-    assert table.to_pylist() == [
+    assert table.drop_columns(OPTIONAL.names).to_pylist() == [
         {
             "airline": "UA",
             "flight_number": "1",

@@ -82,6 +82,7 @@ def test_the_fingerprint_ignores_order_and_chunks_and_sees_every_cell(read):
     swapped = [
         table.set_column(place, field, table[field.name].take([1, 0]))
         for place, field in enumerate(table.schema)
+        if table[field.name].null_count < len(table)
     ]
     tables = [table, table[:1], table[:0], pa.concat_tables([table, table]), *swapped]
     assert len(set(map(fingerprint, tables))) == len(tables)
