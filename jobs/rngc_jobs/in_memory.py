@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from rngc_configs.settings import Settings
 from rngc_io.flights.delivery import stray_months
-from rngc_io.flights.month import MonthFlights, check, merge
+from rngc_io.flights.month import MonthFlights, check
 from rngc_io.flights.reader import read_in_memory
+from rngc_io.lake.combining import merge
 from rngc_io.months import window_of
 from rngc_io.output.publish import new_run_id, with_column
 from rngc_io.output.schemas import ALL, SCHEMAS, conform

@@ -1,4 +1,4 @@
-"""A month of flights: putting its parts together, and checking it."""
+"""A month of flights: the files behind it, and whether it is fit for use."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,11 +10,10 @@ import pyarrow as pa
 from rngc_io.errors import InputError
 from rngc_io.flights import limits
 from rngc_io.flights.account import Account
-from rngc_io.flights.combining import Combination
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import row_digests
-from rngc_io.flights.schema import CODED, FLIGHTS
+from rngc_io.flights.schema import FLIGHTS
 
 # A correction may happen to remove a file's last row, but hardly its last three.
 ENDING_ROWS = 3
@@ -81,30 +80,6 @@ def from_deliveries(
     deliveries = tuple(deliveries)
     account = sum((delivery.account for delivery in deliveries), Account())
     return MonthFlights(coded, account, deliveries, owner if len(deliveries) > 1 else None)
-
-
-def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
-    """Each flight once, as the newest delivery has it, in order of scheduled departure.
-
-    Of two deliveries of the same age, the one in the later part is the newer. docs/lake.md gives
-    the rules, `matching` tells which rows are one flight, and `removals` which flights are gone.
-    """
-    parts = list(parts)
-    deliveries: list[Delivery] = []
-    owners = []
-    for part in parts:
-        owners.append(part.owners + len(deliveries))
-        deliveries += part.deliveries or [Delivery(account=part.account)]
-    by_age = np.argsort([delivery.modified for delivery in deliveries], kind="stable")
-    deliveries = [deliveries[at] for at in by_age]
-    table = pa.concat_tables([part.coded for part in parts] or [pa.Table.from_batches([], CODED)])
-    if not len(table):
-        return from_deliveries(table, deliveries)
-    owner = np.argsort(by_age).astype(np.int32)[np.concatenate(owners)]
-    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, owners)))
-    combination = Combination(table.combine_chunks(), deliveries, owner, part_of_row)
-    table, owner = combination.combine()
-    return from_deliveries(table, combination.deliveries, owner)
 
 
 def check(month: str, flights: MonthFlights) -> None:

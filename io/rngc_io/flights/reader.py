@@ -9,10 +9,11 @@ import numpy as np
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import InputFile, is_table
-from rngc_io.flights.month import Months, delivered, merge
+from rngc_io.flights.month import Months, delivered
 from rngc_io.flights.rows import flights_by_month
 from rngc_io.flights.sheet import Picker, Sheet, join_sheets, read_sheets
-from rngc_io.flights.stored import read_deliveries, read_month
+from rngc_io.lake.combining import merge
+from rngc_io.lake.stored import read_deliveries, read_month
 from rngc_io.text.containers import Member, is_parquet, members, opened
 from rngc_io.text.parquet import count_row_groups, read_parquet
 
@@ -29,7 +30,7 @@ class Piece:
 
 
 def read_file(file: InputFile, settings: InputSettings) -> Months:
-    """The file's flights by month ("2006-05"), for `month.merge`.
+    """The file's flights by month ("2006-05"), for `combining.merge`.
 
     Raises InputError for a bad file. Bad rows are counted, and `month.check` judges their month.
     """

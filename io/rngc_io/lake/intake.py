@@ -19,9 +19,10 @@ from rngc_io.flights.delivery import (
 )
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import fingerprint
-from rngc_io.flights.month import MonthFlights, Months, check, delivered, from_deliveries, merge
+from rngc_io.flights.month import MonthFlights, Months, check, delivered, from_deliveries
 from rngc_io.flights.reader import read_file
 from rngc_io.lake import misreadings
+from rngc_io.lake.combining import merge
 from rngc_io.lake.store import Lake
 
 State = Literal["added", "updated", "rebuilt", "removed", "unchanged"]

@@ -13,9 +13,9 @@ from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import row_digests
-from rngc_io.flights.matching import arrival_delays
 from rngc_io.flights.month import MonthFlights, from_deliveries
-from rngc_io.flights.stored import UNKNOWN_ORDER
+from rngc_io.lake.matching import arrival_delays
+from rngc_io.lake.stored import UNKNOWN_ORDER
 from rngc_io.text.containers import opened
 
 # Two files of one size that agree in this much of their start and end are versions of one file.

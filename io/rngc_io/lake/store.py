@@ -21,8 +21,9 @@ from rngc_io.flights.discover import (
     as_files,
     in_folder,
 )
-from rngc_io.flights.month import MonthFlights, merge
-from rngc_io.flights.stored import read_deliveries, read_month, to_parquet
+from rngc_io.flights.month import MonthFlights
+from rngc_io.lake.combining import merge
+from rngc_io.lake.stored import read_deliveries, read_month, to_parquet
 from rngc_io.lock import Lease
 from rngc_io.text.containers import is_parquet, opened
 

@@ -20,11 +20,11 @@ from threadpoolctl import threadpool_limits
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_configs.settings import Settings
-from rngc_io.flights import month as months
 from rngc_io.flights.discover import InputFile
-from rngc_io.flights.month import MonthFlights, from_deliveries
+from rngc_io.flights.month import MonthFlights, check, from_deliveries
 from rngc_io.flights.reader import read_file
-from rngc_io.flights.stored import read_deliveries
+from rngc_io.lake import combining
+from rngc_io.lake.stored import read_deliveries
 from rngc_io.output import publish
 from rngc_io.storage import locate
 from rngc_io.text.containers import opened
@@ -68,8 +68,8 @@ def lake_contents(reading: str, file: InputFile, settings: InputSettings) -> Con
 
 
 def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:
-    flights = months.merge([file[month] for file in files])
-    months.check(month, flights)
+    flights = combining.merge([file[month] for file in files])
+    check(month, flights)
     return flights
 
 

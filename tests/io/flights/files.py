@@ -9,8 +9,8 @@ import pytest
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
-from rngc_io.flights.month import merge
 from rngc_io.flights.reader import read_file
+from rngc_io.lake.combining import merge
 
 US = {
     "FL_DATE": "2023-06-14",

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from rngc_io.errors import InputError
 from rngc_io.flights.fingerprints import fingerprint
-from rngc_io.flights.month import check, merge
+from rngc_io.flights.month import check
+from rngc_io.lake.combining import merge
 from tests.io.flights.files import OWN, US, listed, read_months, row, save, us_rows
 
 FLIGHT = st.fixed_dictionaries(

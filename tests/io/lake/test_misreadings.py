@@ -8,8 +8,7 @@ import pytest
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
-from rngc_io.flights import stored
-from rngc_io.lake import intake
+from rngc_io.lake import intake, stored
 from rngc_jobs.pipeline.ingest import ingest
 from tests.io.flights.deliveries import deliver, flights_of, moved, timetable
 from tests.io.flights.files import as_text, read_months

@@ -13,10 +13,9 @@ import pytest
 from rngc_configs.settings import Settings
 from rngc_io import storage
 from rngc_io.errors import InputError, RunError
-from rngc_io.flights import stored
 from rngc_io.flights.discover import discover
 from rngc_io.flights.schema import FLIGHTS
-from rngc_io.lake import intake
+from rngc_io.lake import intake, stored
 from rngc_io.lock import lock
 from rngc_jobs.pipeline.ingest import ingest
 from tests.io.flights.files import OWN, listed, read_months, save, us_rows

@@ -1,7 +1,7 @@
 """Applying deliveries to each other, from the oldest to the newest."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,15 +9,40 @@ import numpy as np
 import pyarrow as pa
 
 from rngc_io.arrays import to_arrow, to_numpy
-from rngc_io.flights import removals
 from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.delivery import Delivery
-from rngc_io.flights.matching import RowKeys, combined, same_flights
+from rngc_io.flights.month import MonthFlights, from_deliveries
 from rngc_io.flights.schema import CODED, as_integers
+from rngc_io.lake import removals
+from rngc_io.lake.matching import RowKeys, combined, same_flights
 
 # Where the winning row leaves one of these empty, the other row of the flight fills it.
 FILLED = ("airline", "flight_number", "tail", "actual_departure")
 COMPARED = (*FILLED, "scheduled_arrival", "actual_arrival", "status")
+
+
+def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
+    """Each flight once, as the newest delivery has it, in order of scheduled departure.
+
+    Of two deliveries of the same age, the one in the later part is the newer. docs/lake.md gives
+    the rules, `matching` tells which rows are one flight, and `removals` which flights are gone.
+    """
+    parts = list(parts)
+    deliveries: list[Delivery] = []
+    owners = []
+    for part in parts:
+        owners.append(part.owners + len(deliveries))
+        deliveries += part.deliveries or [Delivery(account=part.account)]
+    by_age = np.argsort([delivery.modified for delivery in deliveries], kind="stable")
+    deliveries = [deliveries[at] for at in by_age]
+    table = pa.concat_tables([part.coded for part in parts] or [pa.Table.from_batches([], CODED)])
+    if not len(table):
+        return from_deliveries(table, deliveries)
+    owner = np.argsort(by_age).astype(np.int32)[np.concatenate(owners)]
+    part_of_row = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, owners)))
+    combination = Combination(table.combine_chunks(), deliveries, owner, part_of_row)
+    table, owner = combination.combine()
+    return from_deliveries(table, combination.deliveries, owner)
 
 
 class Combination:

@@ -12,7 +12,7 @@ import numpy as np
 from rngc_io.arrays import to_arrow
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.fingerprints import row_digests
-from rngc_io.flights.matching import RowKeys
+from rngc_io.lake.matching import RowKeys
 
 # The share of the earlier flights, on the dates that it covers, that a delivery may remove.
 TRACE = 0.01  # Even an extract or a cut-off file would do little harm by this.
