@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from rngc.search.readings import check_reading
 
 
 class Method(BaseModel):
@@ -11,6 +13,8 @@ class Method(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     preset: Literal["default", "paper", "ngc", "te", "gc"] = "default"
+    k: int | None = Field(default=None, description="The neighbours of the paper's estimator.")
+    m: int | None = Field(default=None, description="The paper's steps with exact CMI.")
     max_lag: int = Field(default=6, ge=1, le=24, description="The largest lag, in hours.")
     alpha: float = Field(default=0.05, gt=0, le=0.5, description="The error rate of each target.")
     seed: int = Field(default=0, ge=0)
@@ -23,3 +27,8 @@ class Method(BaseModel):
     random_networks: int = Field(
         default=1000, ge=2, le=100_000, description="The metrics' baseline."
     )
+
+    @model_validator(mode="after")
+    def _a_reading_of_the_preset(self) -> "Method":
+        check_reading(self.preset, self.k, self.m)
+        return self

@@ -20,6 +20,8 @@ class Problem:
     others: np.ndarray  # the series that may be sources
     max_lag: int
     shift: int = 0  # of every source against the target; not 0 in the control
+    k: int | None = None  # the neighbours of the paper's estimator; None is the preset's own
+    m: int | None = None  # its steps with exact CMI, likewise
 
     @cached_property
     def steps(self) -> np.ndarray:

@@ -13,11 +13,11 @@ from rngc.estimators.ksg import grid_cmi, on_grid
 from rngc.search.embedding import Embedding, Link, grow, weigh
 from rngc.search.maximum_test import maximum_p_value
 from rngc.search.problem import Problem
+from rngc.search.readings import LONGEST
 
 NEIGHBOURS = 10  # With 5, the estimates are noisier and more true links are missed.
 EXACT_STEPS = 3  # the paper's m
 SURROGATES = 40  # At α = 0.05, one of them may reach the winner. A month has under 30 shifts.
-LONGEST = 12  # only a bound on the time: KSG loses its power long before
 SPAN = 20  # standard deviations on the estimator's grid, which leaves 1,600 steps to each
 
 TARGET = -1
@@ -28,7 +28,7 @@ def la_cmi(term: Term, embedding: Embedding) -> np.ndarray:
     """Equation 7: a stand-in for I(W; target | embedding) with at most one condition a term."""
     v = len(embedding)
     redundancy = sum(term(j, ()) - term(j, (TARGET,)) for j in embedding) / v
-    interplay = sum(term(i, (j,)) for i, j in permutations(embedding, 2)) / (v * (v - 1))
+    interplay = sum(term(i, (j,)) for i, j in permutations(embedding, 2)) / max(v * (v - 1), 1)
     return term(TARGET, ()) - redundancy - interplay
 
 
@@ -102,7 +102,8 @@ def search(
     exact_steps: int = EXACT_STEPS,
     k: int = NEIGHBOURS,
 ) -> list[Link]:
-    """`exact_steps` is the paper's m: later steps use LA-CMI. With none of those it is NGC."""
-    scorer = _Published(problem, alpha, rng, exact_steps, k)
+    """`exact_steps` is the paper's m: later steps use LA-CMI. With none of those it is NGC.
+    The problem's own `m` and `k` come first."""
+    scorer = _Published(problem, alpha, rng, problem.m or exact_steps, problem.k or k)
     grow(scorer, LONGEST)
     return weigh(problem, scorer, scorer.p_values)
