@@ -36,6 +36,17 @@ Meaning = Literal[
     "diverted",
     "duplicate",
     "marketing_number",
+    "take_off",
+    "landing",
+    "taxi_out",
+    "taxi_in",
+    "brand",
+    "filed_plan",
+    "reported_carrier_minutes",
+    "reported_weather_minutes",
+    "reported_nas_minutes",
+    "reported_security_minutes",
+    "reported_late_aircraft_minutes",
 ]
 DateOrder = Literal["day-first", "month-first"]
 Status = Literal["arrived", "cancelled", "diverted", "unknown"]
@@ -78,6 +89,11 @@ class InputSettings(BaseModel):
         default=False,
         exclude_if=lambda ignored: not ignored,
         description="Whether offsets such as +00:00 are false, so that time_zone holds.",
+    )
+    filed_plan: bool | None = Field(
+        default=None,
+        exclude_if=lambda filed: filed is None,
+        description="Whether the scheduled times are a last filed flight plan, and no timetable.",
     )
     date_order: DateOrder | None = Field(default=None, description="Of dates such as 03/04/2022.")
     encoding: str = Field(default="utf-8", description="Of text files.")

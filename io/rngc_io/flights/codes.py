@@ -37,6 +37,7 @@ def parse_codes(sheet: Sheet, layout: layouts.Layout, settings: InputSettings) -
             )
     missing: dict[Meaning, frozenset[str]] = {
         "airline": values.NO_AIRLINE | {layout.no_airline or ""},
+        "brand": values.NO_AIRLINE,
         "flight_number": NO_VALUE,
         "marketing_number": NO_VALUE,
         "cancellation_code": NO_VALUE | {"0", "N"},

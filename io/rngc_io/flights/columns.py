@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,8 @@ from rngc_io.errors import InputError
 from rngc_io.flights import layouts, limits, values
 from rngc_io.flights.codes import parse_codes
 from rngc_io.flights.dates import choose_order, pasted_times
-from rngc_io.flights.sheet import Sheet
+from rngc_io.flights.schema import CAUSES
+from rngc_io.flights.sheet import RUNWAYS, Sheet
 from rngc_io.text.cells import Cells, distinct
 from rngc_io.text.numbers import NO_VALUE, UNREADABLE, clean, numbers
 from rngc_io.text.times import DAY, MINUTE, PER_SECOND, Times, midnight, parse_times
@@ -25,6 +27,9 @@ DURATIONS: tuple[Meaning, ...] = (
     "arrival_delay",
     "departure_lateness",
     "arrival_lateness",
+    "taxi_out",
+    "taxi_in",
+    *cast(tuple[Meaning, ...], CAUSES),
 )
 SCHEDULED: tuple[Meaning, ...] = ("scheduled_departure", "scheduled_arrival")
 # The scheduled time, the actual time and the delay of a departure and of an arrival.
@@ -33,7 +38,7 @@ EVENTS: tuple[tuple[Meaning, Meaning, Meaning], ...] = (
     ("scheduled_arrival", "actual_arrival", "arrival_delay"),
 )
 TIMES: tuple[Meaning, ...] = (*SCHEDULED, "actual_departure", "actual_arrival")
-FLAGS: tuple[Meaning, ...] = ("cancelled", "diverted", "duplicate")
+FLAGS: tuple[Meaning, ...] = ("cancelled", "diverted", "duplicate", "filed_plan")
 DATE_PARTS: tuple[Meaning, ...] = ("year", "month", "day")
 NO_ZONE = -1
 
@@ -79,6 +84,7 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
     cells = sheet.cells
     parsed = {n: Column(_seconds(cells[n]), cells[n].index) for n in DURATIONS if n in cells}
     times = _times(sheet, parsed)
+    times |= {name: parse_times(cells[name]) for name, *_ in RUNWAYS if name in cells}
     if settings.ignore_offsets:
         times = {name: replace(read, offset=read.offset * np.nan) for name, read in times.items()}
     has_clocks = next(iter(times.values())).are_clocks
@@ -87,7 +93,8 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
         times = {name: _with_offsets(sheet, name, read) for name, read in times.items()}
 
     dates = [parse_times(cells["flight_date"], dates=True)] if "flight_date" in cells else []
-    order = choose_order([*dates, *times.values()], settings.date_order, layout.date_order)
+    at_gates = [read for name, read in times.items() if name in TIMES]
+    order = choose_order([*dates, *at_gates], settings.date_order, layout.date_order)
     clocks = {name for name in times if times[name].are_clocks}
     read = {n: each.clock() if n in clocks else each.wall(order) for n, each in times.items()}
     if dates:
@@ -102,6 +109,9 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
         parsed[name] = Column(each, cells[source].index)
     if has_clocks and not dates:
         parsed["flight_date"] = _date_from_parts(sheet)
+    filed = layouts.is_filed_plan(sheet.names) or None
+    if (filed := filed if settings.filed_plan is None else settings.filed_plan) is not None:
+        parsed["filed_plan"] = Column(np.array([filed], float), np.zeros(len(sheet), np.int8))
     offsets = {
         name: Column(each.offset, cells[name].index)
         for name, each in times.items()
@@ -118,7 +128,7 @@ def parse_columns(sheet: Sheet, settings: InputSettings) -> Columns:
         pasted={},
         codes=codes.lists,
         airports=codes.airports,
-        has_local_times=zone == LOCAL and not offsets,
+        has_local_times=zone == LOCAL and offsets.keys().isdisjoint(TIMES),
         zone_names=zone_names,
         zone_of_airport=np.array([zone_names.index(name) if name else NO_ZONE for name in zones]),
     )
@@ -186,7 +196,7 @@ def _with_offsets(sheet: Sheet, name: Meaning, times: Times) -> Times:
     bare = np.isfinite(times.time_of_day) & np.isnan(times.offset)
     bare &= times.are_clocks | np.isfinite(times.days).any(axis=0)
     rows, stated = (mask.take(sheet.cells[name].index) for mask in (bare, ~np.isnan(times.offset)))
-    if rows.sum() > limits.UNREADABLE_SHARE * stated.sum():
+    if name in TIMES and rows.sum() > limits.UNREADABLE_SHARE * stated.sum():
         raise InputError(
             f"its times have no time zone ({sheet.show(int(rows.argmax()), [name])}). Set "
             'time_zone under [input] in a --config file: "UTC", a zone such as "Asia/Shanghai", '

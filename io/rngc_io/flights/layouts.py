@@ -47,6 +47,10 @@ LAYOUTS = (
             "airline": "Operating_Airline",
             "flight_number": "Flight_Number_Operating_Airline",
             "marketing_number": "Flight_Number_Marketing_Airline|MKT_CARRIER_FL_NUM",
+            "brand": (
+                "Marketing_Airline_Network|MKT_UNIQUE_CARRIER|MKT_CARRIER"
+                "|IATA_Code_Marketing_Airline"
+            ),
             "duplicate": "Duplicate|DUP",
             "scheduled_departure": "CRSDepTime",
         },
@@ -76,6 +80,15 @@ LAYOUTS = (
             "cancelled": "Cancelled",
             "cancellation_code": "CancellationCode",
             "diverted": "Diverted",
+            "taxi_out": "TaxiOut",
+            "taxi_in": "TaxiIn",
+            "take_off": "WheelsOff",
+            "landing": "WheelsOn",
+            "reported_carrier_minutes": "CarrierDelay|DELAY_DUE_CARRIER",
+            "reported_weather_minutes": "WeatherDelay|DELAY_DUE_WEATHER",
+            "reported_nas_minutes": "NASDelay|DELAY_DUE_NAS",
+            "reported_security_minutes": "SecurityDelay|DELAY_DUE_SECURITY",
+            "reported_late_aircraft_minutes": "LateAircraftDelay|DELAY_DUE_LATE_AIRCRAFT",
         },
     ),
     _united_states(
@@ -176,6 +189,9 @@ LAYOUTS = (
         | {
             "tail": "tail|registration",
             "cancelled": "cancelled|canceled",
+            "take_off": "take_off|take_off_time|actual_off|ATOT",
+            "landing": "landing|landing_time|actual_on|ALDT",
+            "brand": "brand|marketing_airline|marketing_carrier",
         },
         marks=(),
     ),
@@ -193,6 +209,8 @@ LAYOUTS = (
             "departure_delay": "DEPARTURE_DELAY",
             "arrival_delay": "ARRIVAL_DELAY",
             "cancellation_code": "CANCELLATION_REASON",
+            "reported_carrier_minutes": "AIRLINE_DELAY",
+            "reported_nas_minutes": "AIR_SYSTEM_DELAY",
         },
         marks=("year", "origin", "scheduled_departure"),
     ),
@@ -244,6 +262,16 @@ def recognise(names: Mapping[Meaning, str], clocks: bool) -> Layout:
         if layout.marks and marked and layout.clocks == clocks:
             return layout
     return LAKE
+
+
+def is_filed_plan(names: Mapping[Meaning, str]) -> bool:
+    """Whether the scheduled departure is named as a flight plan's, as Eurocontrol's files do."""
+    return bool(re.search("filed|^[eil]obt", key(names.get("scheduled_departure", ""))))
+
+
+def means(name: str, meaning: Meaning) -> bool:
+    """Whether some layout spells `meaning` like this."""
+    return any(key(name) in spelling for spelling in _SPELLINGS[meaning])
 
 
 def require(names: Mapping[Meaning, str], *choices: Meaning) -> None:

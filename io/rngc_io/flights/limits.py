@@ -17,3 +17,6 @@ BLOCK_TIME = 2 * DAY  # Twice the longest flight, for rows that span stops.
 EARLY, LATE = 12 * HOUR, 7 * DAY  # Beyond these, it is the date that is wrong.
 FROM_DATE = 2 * DAY  # between the flight's date and its scheduled departure
 FROM_FOLDER = 31 * DAY  # between the flight's date and the month that its folder names
+
+# Past these a value is unknown, and its row stays.
+TAXI = 12 * HOUR  # between a gate and its runway. Snow has held aircraft for ten.

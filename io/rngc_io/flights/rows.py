@@ -9,20 +9,21 @@ import pyarrow as pa
 from rngc_configs.inputs import InputSettings, Meaning
 from rngc_io.arrays import text_array, to_arrow
 from rngc_io.errors import InputError
-from rngc_io.flights import faults
+from rngc_io.flights import faults, limits
 from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.code_shares import repeated_rows
 from rngc_io.flights.codes import FIRST_CODE
 from rngc_io.flights.columns import Column, Columns, parse_columns
 from rngc_io.flights.dates import month_of
 from rngc_io.flights.month import MonthFlights
-from rngc_io.flights.schema import CHUNK_ROWS, CODED, INSTANT, NO_INSTANT, STATUSES
+from rngc_io.flights.runways import runway_times
+from rngc_io.flights.schema import CAUSES, CHUNK_ROWS, CODED, INSTANT, NO_INSTANT, STATUSES
 from rngc_io.flights.sheet import Sheet
 from rngc_io.flights.timing import Rows, Timing, time_flights
 from rngc_io.flights.zone_check import doubtful_zones, refuse_wrong_zone
 from rngc_io.flights.zones import EARLIEST, LATEST
 from rngc_io.text.cells import by_distinct
-from rngc_io.text.times import DAY
+from rngc_io.text.times import DAY, MINUTE
 
 # A row's drop reason is one of these, or else the place of its fault in `find_faults`.
 USED, EMPTY, CODE_SHARE = -1, -2, -3
@@ -105,7 +106,7 @@ def _convert(columns: Columns, count: int, folder: str | None) -> Converted:
         for place, fault in reversed(list(enumerate(found))):
             drop_reason[chunk][fault.rows] = place
         months[chunk] = np.datetime64(folder).astype(int) if folder else _months(timing.date)
-        for name, values in _times(timing).items():
+        for name, values in _times(rows, timing).items():
             if name not in table:
                 table[name] = np.empty(count, values.dtype)
             table[name][chunk] = values
@@ -120,15 +121,17 @@ def _months(date: np.ndarray) -> np.ndarray:
     return by_distinct(lambda days: month_of(days * DAY), days)
 
 
-def _times(timing: Timing) -> dict[str, np.ndarray]:
+def _times(rows: Rows, timing: Timing) -> dict[str, np.ndarray]:
     # A slip in the departure's date is no reason to lose the arrival.
     delay = np.where(faults.is_impossible(timing.departure_delay), np.nan, timing.departure_delay)
-    return {
+    left, arrived = timing.departure + delay, timing.arrival + timing.arrival_delay
+    runways = runway_times(rows, timing, left, arrived)
+    return {name: _microseconds(seconds) for name, seconds in runways.items()} | {
         "flight_date": (timing.date / DAY).astype(np.int32),
         "scheduled_departure": _microseconds(timing.departure),
-        "actual_departure": _microseconds(timing.departure + delay),
+        "actual_departure": _microseconds(left),
         "scheduled_arrival": _microseconds(timing.arrival),
-        "actual_arrival": _microseconds(timing.arrival + timing.arrival_delay),
+        "actual_arrival": _microseconds(arrived),
         "status": timing.status,
     }
 
@@ -148,6 +151,10 @@ def _as_tables(
             column = columns.numbers[field.name]
             places = Column(column.values - FIRST_CODE, column.index)
             return [_coded(codes, places[rows]) for rows in groups]
+        if field.name in (*CAUSES, "filed_plan") and field.name in columns.numbers:
+            column = _as_stored(field, columns.numbers[field.name])
+            stored = (column[rows] for rows in groups)
+            return [to_arrow(part, valid=part >= 0).cast(field.type) for part in stored]
         if field.name not in values:
             return [pa.nulls(len(rows), field.type) for rows in groups]
         every = values.pop(field.name)
@@ -160,6 +167,16 @@ def _as_tables(
 
     by_table = zip(*map(arrays, CODED), strict=True)
     return [pa.Table.from_arrays(list(each), schema=CODED) for each in by_table]
+
+
+def _as_stored(field: pa.Field, column: Column) -> Column:
+    """Reported minutes, or a flag that is either true or null. -1 stands for null."""
+    read = column.values
+    if field.name in CAUSES:
+        read = np.where((read >= 0) & (read <= limits.LATE), np.rint(read / MINUTE), -1)
+    else:
+        read = np.where(read == 1, 1, -1)
+    return Column(read.astype(np.int16), column.index)
 
 
 def _coded(texts: pa.Array, index: np.ndarray) -> pa.Array:

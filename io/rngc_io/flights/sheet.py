@@ -10,6 +10,7 @@ from rngc_configs.inputs import Meaning
 from rngc_io.arrays import text_array
 from rngc_io.errors import InputError
 from rngc_io.flights import layouts
+from rngc_io.flights.schema import OPTIONAL
 from rngc_io.text import limits
 from rngc_io.text.blocks import UNDECODED, open_text
 from rngc_io.text.cells import Cells, Table, join_cells
@@ -29,6 +30,13 @@ STAND_INS: dict[Meaning, Meaning] = {
     "departure_lateness": "departure_delay",
     "arrival_lateness": "arrival_delay",
 }
+# For each end of a flight: the runway's time, the taxi time, and the gate's time and delay.
+RUNWAYS: tuple[tuple[Meaning, Meaning, Meaning, Meaning], ...] = (
+    ("take_off", "taxi_out", "actual_departure", "departure_delay"),
+    ("landing", "taxi_in", "actual_arrival", "arrival_delay"),
+)
+# No flight depends on these columns, so no fault in them refuses a file.
+EXTRAS = frozenset({*OPTIONAL.names, "taxi_out", "taxi_in"})
 
 log = logging.getLogger(__name__)
 
@@ -111,10 +119,15 @@ class Picker:
         for meaning in found.keys() & STAND_INS:
             if STAND_INS[meaning] in found:
                 del found[meaning]
+        for runway, taxi, gate, delay in RUNWAYS:
+            if layouts.means(names.get(gate, ""), runway) and delay not in found:
+                found.pop(taxi, None)  # The runway's time is read as the gate's.
+            elif taxi in found and found.keys() & {gate, delay} and runway not in self.custom:
+                found.pop(runway, None)  # Minutes are quicker to read, and say the same.
         for meaning, places in found.items():
-            if len(places) > 1:
+            if len(places) > 1 and meaning not in EXTRAS:
                 raise InputError(f"it has {len(places)} columns named {names[meaning]}. Keep one.")
-        return {meaning: places[0] for meaning, places in found.items()}
+        return {meaning: places[0] for meaning, places in found.items() if len(places) == 1}
 
     def _in_folders(self) -> dict[Meaning, tuple[str, str]]:
         folders = list(self.partitions.items())

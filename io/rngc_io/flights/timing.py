@@ -136,7 +136,7 @@ def _delays(rows: Rows, departure: np.ndarray, arrival: np.ndarray) -> tuple[np.
         )
         if rows.has_timestamps("actual_departure"):
             instants = rows.instants("actual_departure", "origin", departure + likely)
-            left_late = _filled(_nearer(*instants, departure) - departure, left_late)
+            left_late = _filled(nearer(*instants, departure) - departure, left_late)
         else:
             clock, zones = rows["actual_departure"], rows.zones("origin")
             left_late = _filled(left_late, _delay_by_clock(clock, zones, departure, likely))
@@ -145,14 +145,14 @@ def _delays(rows: Rows, departure: np.ndarray, arrival: np.ndarray) -> tuple[np.
     likely = _first_known(landed_late, rows["arrival_lateness"], left_late)
     if rows.has_timestamps("actual_arrival"):
         instants = rows.instants("actual_arrival", "destination", arrival + likely)
-        actual = _nearer(*instants, arrival + np.nan_to_num(left_late, posinf=0))
+        actual = nearer(*instants, arrival + np.nan_to_num(left_late, posinf=0))
         return left_late, _filled(actual - arrival, landed_late)
     if rows.has("arrival_delay") and rows.columns.layout.no_delay_is_no_arrival:
         return left_late, landed_late
     zones = rows.zones("destination")
     if "scheduled_arrival" in rows.columns.clocks:
         # Where the scheduled clock and the block time disagree, delay counts from the clock.
-        shown = _nearer(*zones.showing(rows["scheduled_arrival"], arrival), arrival)
+        shown = nearer(*zones.showing(rows["scheduled_arrival"], arrival), arrival)
         arrival = np.where(np.isfinite(shown), shown, arrival)
     by_clock = _delay_by_clock(rows["actual_arrival"], zones, arrival, likely)
     by_clock[rows["cancellation_code"] > BAD_CODE] = np.nan
@@ -168,7 +168,7 @@ def _delay_by_clock(
 ) -> np.ndarray:
     """The delay that a clock shows, on the day that agrees best with the `likely` delay."""
     expected = scheduled + likely
-    delay = _nearer(*zones.showing(clock, expected), expected) - scheduled
+    delay = nearer(*zones.showing(clock, expected), expected) - scheduled
     return np.where(np.isinf(clock), clock, delay)
 
 
@@ -176,7 +176,7 @@ def _first_known(*delays: np.ndarray) -> np.ndarray:
     return np.select([np.isfinite(delay) for delay in delays], delays, LIKELY_DELAY)
 
 
-def _nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarray:
+def nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.where(abs(last - target) < abs(first - target), last, first)
 
 
