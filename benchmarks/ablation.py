@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from rngc.search import calibrated, nonlinear, stand_ins
 from rngc_configs.settings import Settings
 from rngc_io.flights.discover import discover
-from rngc_jobs.model import conditions, inbound, lateness
+from rngc_jobs.model.links import conditions, inbound, lateness
 from rngc_jobs.simulate import series
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate import links

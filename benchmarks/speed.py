@@ -18,7 +18,8 @@ from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
 from benchmarks.flights import main_month
 from rngc_configs.method import Method
 from rngc_jobs.model.legs import read_legs
-from rngc_jobs.model.matrix import build_stratum
+from rngc_jobs.model.links.matrix import build_matrices
+from rngc_jobs.model.strata import Stratum
 from rngc_jobs.simulate.flights import System, simulate
 from rngc_jobs.simulate.series import henon, returns
 from rngc_jobs.validate.scoring import markdown
@@ -50,8 +51,9 @@ class Arena:
     def matrices(self) -> dict[str, np.ndarray]:
         """Each stratum's nodes, as the job builds them."""
         legs = read_legs(main_month(str(self.month))[1])
-        strata = (build_stratum(legs, name, Method()) for name in ("all", *legs.airlines) if name)
-        return {s.name: s.delay.T.astype(float) for s in strata if len(s.nodes) > 1}
+        strata = (Stratum.named(name, {}) for name in ("all", *legs.airlines) if name)
+        matrices = (build_matrices(legs, stratum, Method()) for stratum in strata)
+        return {m.stratum.name: m.delay.T.astype(float) for m in matrices if len(m.nodes) > 1}
 
 
 def job(arena: Arena) -> Iterator[Row]:

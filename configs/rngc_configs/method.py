@@ -1,8 +1,8 @@
 """The settings that decide what the search finds in a given set of flights."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from rngc.search.readings import check_reading
 
@@ -27,6 +27,24 @@ class Method(BaseModel):
     random_networks: int = Field(
         default=1000, ge=2, le=100_000, description="The metrics' baseline."
     )
+    groups: dict[str, tuple[str, ...]] = Field(
+        default={}, description="Strata of several airlines, each with their codes."
+    )
+
+    @field_validator("groups", mode="before")
+    @classmethod
+    def _plain_groups(cls, groups: Any) -> Any:
+        if not isinstance(groups, dict):
+            return groups
+        plain = {}
+        for name, members in groups.items():
+            listed = members if isinstance(members, list | tuple) else str(members).split(",")
+            plain[name] = sorted({str(code).strip().upper() for code in listed})
+            if name.strip().lower() in ("", "all") or ":" in name:
+                raise ValueError(f'a group cannot be named "{name}"')
+            if not plain[name] or "" in plain[name]:
+                raise ValueError(f'give {name} its airlines, such as ["UA", "OO"]')
+        return plain
 
     @model_validator(mode="after")
     def _a_reading_of_the_preset(self) -> "Method":

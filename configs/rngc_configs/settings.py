@@ -31,6 +31,7 @@ class Settings(Method):
 
     input: InputSettings = InputSettings()
     airlines: str = Field(default="all", description="all, none, topN or codes such as AA,WN.")
+    airline_names: dict[str, str] = Field(default={}, description="A name to show for each code.")
     window: int = Field(default=1, ge=1, le=12, description="The months behind each network.")
     scheduler: str | None = Field(default=None, description="The address of a Dask scheduler.")
     scheduler_file: Path | None = Field(
@@ -60,6 +61,11 @@ class Settings(Method):
         if "" in codes or codes & {"ALL", "NONE", "TOP0"}:
             raise ValueError("give all, none, topN such as top10, or codes such as AA,WN")
         return ",".join(sorted(codes))
+
+    @field_validator("airline_names")
+    @classmethod
+    def _upper_case_codes(cls, names: dict[str, str]) -> dict[str, str]:
+        return {code.strip().upper(): name for code, name in names.items()}
 
     @field_validator("scheduler")
     @classmethod

@@ -129,15 +129,11 @@ def parse(content: bytes, path: str, stratum: str | None = None) -> pa.Table:
 
 
 def _rows_of(file: pq.ParquetFile, stratum: str) -> pa.Table:
-    """A stratum's rows stand together and the whole system's come first, so the rest of the file
-    is left unread."""
+    """A stratum's rows stand together, so most of the file's row groups are left unread."""
     import pyarrow.compute as pc  # `rngc status` starts without it.
 
-    places = pc.indices_nonzero(pc.equal(file.read(["stratum"])[0].combine_chunks(), stratum))
-    if not len(places):
-        return file.schema_arrow.empty_table()
-    first, end = places[0].as_py(), places[-1].as_py() + 1
-    rows = pa.Table.from_batches([next(file.iter_batches(end))])
-    if len(rows) < end or len(places) < end - first:  # Neither Arrow nor the format promises it.
-        return file.read().take(places)
-    return rows[first:]
+    def has_it(group: int) -> bool:
+        return stratum in file.read_row_group(group, ["stratum"])[0].unique().to_pylist()
+
+    rows = file.read_row_groups(list(filter(has_it, range(file.num_row_groups))))
+    return rows.filter(pc.equal(rows["stratum"], stratum))

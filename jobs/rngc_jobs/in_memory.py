@@ -17,11 +17,13 @@ from rngc_io.lake.combining import merge
 from rngc_io.months import window_of
 from rngc_io.output.publish import new_run_id, with_column
 from rngc_io.output.schemas import ALL, SCHEMAS, conform
-from rngc_jobs.model.month import compute_month
+from rngc_io.output.withheld import withheld
+from rngc_jobs.model.steps import compute_month
 from rngc_jobs.pipeline import assemble, plan
 from rngc_jobs.pipeline.survey import combined, counts, survey_month
 from rngc_jobs.results.days import PARTS
 from rngc_jobs.results.noise import noise_warning
+from rngc_jobs.results.published import records
 from rngc_jobs.results.text.layout import paragraphs
 
 SHOWN_ROUTES = 10
@@ -41,6 +43,8 @@ class Tables:
     days: pd.DataFrame
     route_days: pd.DataFrame
     turns: pd.DataFrame
+    flights: pd.DataFrame
+    spread: pd.DataFrame
     runs: pd.DataFrame
 
     def __repr__(self) -> str:
@@ -56,18 +60,20 @@ class Tables:
         )
 
     def _summary(self) -> list[str | pd.DataFrame]:
-        months = self.metrics[self.metrics["stratum"] == ALL].merge(self.runs, on="month")
+        systems = self.metrics[self.metrics["stratum"] == ALL]
+        months = systems.merge(self.runs, on="month")
         months["rows_dropped"] = months["rows_read"] - months["rows_used"]
         shown = ["month", "days", "flights", "rows_dropped", "nodes", "links", "control_links"]
         noise = map(noise_warning, months["links"], months["control_links"])
         latest = months["month"].max()
         routes = self.routes[(self.routes["stratum"] == ALL) & (self.routes["month"] == latest)]
         routes = routes.nlargest(SHOWN_ROUTES, "delay_minutes")
-        whole_minutes = routes[["delay_minutes", *PARTS]].round().astype(int)
+        whole_minutes = routes[["delay_minutes", *PARTS]].dropna(axis=1).round().astype(int)
         return [
             "The whole system:",
             months[shown],
             *(f"{m}: {text}" for m, text in zip(months["month"], noise, strict=True) if text),
+            *(f"{row['month']}: {text}" for row in records(systems) for text in withheld(row)),
             f"The routes with the most lateness in {latest}:",
             routes[["source", "target", "flights", "linked"]].join(whole_minutes),
             f"Tables: {', '.join(field.name for field in fields(self))}.",
@@ -108,7 +114,7 @@ def analyse(flights: Any, settings: Settings | None = None) -> Tables:
 def _month(month: str, window: dict[str, MonthFlights], settings: Settings) -> assemble.Tables:
     start, run_id = time.perf_counter(), new_run_id()
     survey = combined([survey_month(*each) for each in window.items()])
-    strata = plan.choose_strata(survey, settings.airlines)
+    strata = plan.choose_strata(survey, settings.airlines, settings.groups)
     flights = pa.concat_tables(each.coded for each in window.values())
     results = compute_month(flights, month, strata, settings.method, settings.input)
     run = assemble.run_row(survey, settings, strata) | {"seconds": time.perf_counter() - start}

@@ -21,7 +21,7 @@ OLD, NEW, OTHER = (publish.new_run_id() for _ in range(3))
 @cache
 def files(run_id, rows=1, format_version=FORMAT_VERSION):
     content = {name: [{"stratum": "all"}] * rows for name in RESULT_TABLES}
-    content["runs"] = [{"format_version": format_version}]
+    content["runs"] = [{"format_version": format_version, "tables": list(RESULT_TABLES)}]
     arrow = {name: pa.Table.from_pylist(content[name], result_schema(name)) for name in SCHEMAS}
     return publish.encode(arrow, run_id)
 
@@ -99,7 +99,7 @@ def test_recovery_completes_a_move_that_s3_left_in_both_places(s3):
 
 def test_a_newer_format_is_refused(tmp_path):
     put(tmp_path, MONTH, "future", format_version=FORMAT_VERSION + 1)
-    with pytest.raises(InputError, match=r"format 3, newer than format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 4, newer than format 3.*Upgrade"):
         tables.read_table(tmp_path, "edges")
 
 
@@ -181,8 +181,9 @@ def test_the_stored_schemas_are_pinned_even_for_empty_tables_and_null_columns(ro
 def test_the_manual_describes_every_column_as_its_schema_does():
     manual = (Path(__file__).parents[2] / "docs" / "tables.md").read_text()
     for name, schema in SCHEMAS.items():
-        section = manual.split(f"## `{name}`")[1].split("\n## ")[0]
+        titles = f"`{name}`", "Shared columns"
+        section = "".join(manual.split(f"## {title}")[1].split("\n## ")[0] for title in titles)
         for field in schema:
             unit, meaning = (field.metadata[key].decode() for key in (b"unit", b"meaning"))
-            (line,) = (row for row in section.splitlines() if row.startswith(f"| `{field.name}` "))
+            line = next(row for row in section.splitlines() if row.startswith(f"| `{field.name}` "))
             assert line.endswith(f"| {unit} | {meaning} |")

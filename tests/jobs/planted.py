@@ -13,9 +13,10 @@ from rngc_configs.settings import Settings
 from rngc_io.output.publish import encode
 from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
 from rngc_io.tables import table_path
+from rngc_jobs.model.links.inputs import SearchInputs
+from rngc_jobs.model.links.targets import Link, TargetResult
 from rngc_jobs.model.month import build_month
-from rngc_jobs.model.reduce import reduce_stratum
-from rngc_jobs.model.targets import Link, TargetResult
+from rngc_jobs.model.steps import count_minutes, reduce_stratum
 from rngc_jobs.simulate.flights import System, routes, world
 from rngc_jobs.version import VERSION
 
@@ -26,7 +27,8 @@ SYSTEM = System(airports=14, airlines=2)
 def reduce(flights, month, links, stratum="all", control=(), method=METHOD, settings=None):
     """The tables of one stratum. `links` maps (source, target) to lags."""
     built = build_month(flights, month, [stratum], method, settings or InputSettings())
-    nodes = {built.legs.airports[node]: int(node) for node in built.strata[stratum].nodes}
+    inputs = SearchInputs.of(built)
+    nodes = {built.legs.airports[node]: int(node) for node in inputs.matrices[stratum].nodes}
     results = []
     for code, node in nodes.items():
         found = tuple(
@@ -37,7 +39,10 @@ def reduce(flights, month, links, stratum="all", control=(), method=METHOD, sett
         effects = tuple(link.weight / 2 for link in found)
         shifted = tuple(nodes[s] for s, t in control if t == code and s in nodes)
         results.append(TargetResult(node, found, effects, shifted, len(found), 2, 0))
-    return reduce_stratum(built, stratum, results)
+    tables, totals = count_minutes(built, flights)
+    return tables | reduce_stratum(
+        inputs, stratum, [{stratum: r} for r in results], totals[stratum]
+    )
 
 
 def publish(out, flights, month, links, airlines=True, settings=None, window=1, deciding=(), **run):
@@ -46,6 +51,7 @@ def publish(out, flights, month, links, airlines=True, settings=None, window=1, 
     control = list(links)[:1]
     parts = [reduce(flights, month, links, name, control, settings=settings) for name in strata]
     tables = {name: pa.concat_tables(part[name] for part in parts) for name in RESULT_TABLES}
+    tables["flights"] = parts[0]["flights"]
     row = {
         "format_version": FORMAT_VERSION,
         "settings": json.dumps(
@@ -53,6 +59,7 @@ def publish(out, flights, month, links, airlines=True, settings=None, window=1, 
         ),
         "version": VERSION,
         "strata": strata,
+        "tables": list(RESULT_TABLES),
         "rows_read": len(flights) + 7,
         "rows_used": len(flights),
         "rows_dropped": [("duplicate", 7)],

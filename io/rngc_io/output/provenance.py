@@ -41,5 +41,6 @@ def _maker(run: Run) -> str:
 
 
 def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    nested = {f"input.{name}": value for name, value in settings.get("input", {}).items()}
-    return {name: value for name, value in settings.items() if name != "input"} | nested
+    tables = {table: settings.get(table, {}) for table in ("input", "groups")}
+    nested = {f"{t}.{name}": value for t in tables for name, value in tables[t].items()}
+    return {name: value for name, value in settings.items() if name not in tables} | nested

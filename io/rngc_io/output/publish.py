@@ -32,6 +32,7 @@ from rngc_io.tables import parse_run, table_files, table_path
 STAGING = "_rngc/publishing/staging"
 RECOVERY = "_rngc/publishing/recovery"
 FORMAT_1_CHECKPOINTS = "_rngc/partial"  # A killed run of release 0.1.0 may have left these.
+GROUP_ROWS = 65_536  # A writer holds so many rows at once, and a reader can skip as many.
 BEGUN, REMOVAL = "begun", "removal"  # empty files that are staged like a table's
 
 _MONTH_FOLDER = rf"({'|'.join(SCHEMAS)})/month=[^/]*"
@@ -45,17 +46,17 @@ def new_run_id() -> str:
 
 
 def encode(tables: Mapping[str, pa.Table], run_id: str) -> dict[str, bytes]:
-    """The Parquet files of a newly computed month. Its row of `runs` names the other tables."""
-    computed = pa.array([[name for name in RESULT_TABLES if name in tables]])
-    tables = {**tables, "runs": with_column(tables["runs"], "tables", computed)}
     return {name: to_parquet(rows, name, run_id) for name, rows in tables.items()}
 
 
 def to_parquet(rows: pa.Table, table: str, run_id: str) -> bytes:
     """One file of a month, with exactly the declared schema of its table."""
-    rows = with_column(rows, "run_id", pa.repeat(run_id, len(rows)))
     sink = pa.BufferOutputStream()
-    pq.write_table(conform(rows, table), sink)
+    with pq.ParquetWriter(sink, SCHEMAS[table]) as writer:
+        for start in range(0, len(rows), GROUP_ROWS):
+            group = rows[start : start + GROUP_ROWS]
+            group = with_column(group, "run_id", pa.repeat(run_id, len(group)))
+            writer.write_table(conform(group, table))
     return sink.getvalue().to_pybytes()
 
 

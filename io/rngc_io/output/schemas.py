@@ -2,11 +2,14 @@
 
 import pyarrow as pa
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_1_TABLES = ("edges", "airports", "metrics", "delays")  # besides `runs`
 ALL = "all"  # the stratum of the whole system
+BRAND = "brand:"  # begins the stratum of the flights that were sold under an airline's name
+ON_TIME_MINUTES = 15  # A flight that is less late than this is on time, as BTS counts it.
 
 TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+INSTANT = pa.timestamp("us", "UTC")
 
 
 def _column(name: str, kind: pa.DataType, unit: str, meaning: str) -> pa.Field:
@@ -22,7 +25,7 @@ def _with_baseline(name: str, meaning: str) -> list[pa.Field]:
 
 
 _RUN_ID = _column("run_id", TEXT, "", "The run that published the month; equal in all tables.")
-_STRATUM = _column("stratum", TEXT, "", "`all` for the whole system, or an airline's code.")
+_STRATUM = _column("stratum", TEXT, "", "`all`, an airline's code, a group, or such as `brand:UA`.")
 _AIRPORT = _column("airport", TEXT, "", "The airport's code.")
 _DELAY_MINUTES = _column(
     "delay_minutes", NUMBER, "minutes", "Lateness added up over arrivals; an early one counts as 0."
@@ -36,6 +39,14 @@ _ROUTE = [
     _column("source", TEXT, "", "The airport that the flights leave."),
     _column("target", TEXT, "", "The airport that they are bound for."),
 ]
+_GROUND_AND_AIR = [
+    _column("ground_minutes", NUMBER, "minutes", "The lateness that arose before the departure."),
+    _column("air_minutes", NUMBER, "minutes", "The lateness that arose after the departure."),
+]
+_HELD_AND_TAXI = [
+    _column("held_minutes", NUMBER, "minutes", "Ground minutes spent waiting for the target."),
+    _column("taxi_minutes", NUMBER, "minutes", "Air minutes spent queueing for take-off."),
+]
 # The last three add up to `delay_minutes`.
 _ACCOUNT = [
     _column("flights", COUNT, "flights", "Flights that were scheduled."),
@@ -44,9 +55,9 @@ _ACCOUNT = [
     _column("diverted", COUNT, "flights", "Those that were diverted."),
     _DELAY_MINUTES,
     _CARRIED_MINUTES,
-    _column("ground_minutes", NUMBER, "minutes", "The lateness that arose before the departure."),
-    _column("air_minutes", NUMBER, "minutes", "The lateness that arose after the departure."),
+    *_GROUND_AND_AIR,
 ]
+_MORE = [_column("on_time", COUNT, "flights", "Arrivals under 15 minutes late."), *_HELD_AND_TAXI]
 
 # fmt: off
 EDGES = pa.schema([
@@ -88,8 +99,7 @@ AIRPORTS = pa.schema([
             "Lateness on later legs, had every arrival here been ten minutes later."),
     _column("city", TEXT, "", "The city that the airport serves; null where unknown."),
     _column("time_zone", TEXT, "", "The zone of its local times; null where UTC stands in."),
-    _column("born_minutes", NUMBER, "minutes",
-            "Ground minutes of its departures and air minutes of its arrivals."),
+    _column("born_minutes", NUMBER, "minutes", "The lateness that this airport caused."),
     _column("knock_on_minutes", NUMBER, "minutes", "What those minutes caused on later legs."),
     _column("betweenness", NUMBER, "", "The share of shortest paths that pass through it."),
     _column("eigenvector_centrality", NUMBER, "",
@@ -118,13 +128,18 @@ METRICS = pa.schema([
     _column("tested_routes", COUNT, "routes", "The real routes with enough flights to be tested."),
     _column("reciprocity", NUMBER, "", "The share of links whose reverse is a link too."),
     _column("tail_share", NUMBER, "", "The share of turns known from tails and not guessed."),
+    _column("followed_share", NUMBER, "",
+            "The share of flights whose aircraft's previous flight is in the data."),
+    _column("carried_withheld", TEXT, "", "Why the carried minutes are null, if they are."),
+    _column("split_withheld", TEXT, "", "Why the split into ground and air is, if it is."),
+    _column("kind", TEXT, "", "`system`, `airline`, `group` or `brand`."),
 ])
 
 DELAYS = pa.schema([
     _RUN_ID,
     _STRATUM,
     _AIRPORT,
-    _column("hour", pa.timestamp("us", "UTC"), "UTC", "The start of the scheduled arrival's hour."),
+    _column("hour", INSTANT, "UTC", "The start of the scheduled arrival's hour."),
     _MEAN_DELAY,
     _column("flights", COUNT, "flights", "The arrivals behind that mean."),
     _DELAY_MINUTES,
@@ -136,11 +151,12 @@ ROUTES = pa.schema([
     *_ROUTE,
     *_ACCOUNT,
     _column("linked", FLAG, "", "Whether the route is a link in `edges`."),
+    *_MORE,
 ])
 
-DAYS = pa.schema([_RUN_ID, _STRATUM, _AIRPORT, _DATE, *_ACCOUNT])
+DAYS = pa.schema([_RUN_ID, _STRATUM, _AIRPORT, _DATE, *_ACCOUNT, *_MORE])
 
-ROUTE_DAYS = pa.schema([_RUN_ID, _STRATUM, *_ROUTE, _DATE, *_ACCOUNT])
+ROUTE_DAYS = pa.schema([_RUN_ID, _STRATUM, *_ROUTE, _DATE, *_ACCOUNT, *_MORE])
 
 TURNS = pa.schema([
     _RUN_ID,
@@ -151,6 +167,53 @@ TURNS = pa.schema([
     _CARRIED_MINUTES,
     _column("saved_minutes", NUMBER, "minutes",
             "Lateness saved over all later legs, had each turn had ten more minutes of slack."),
+])
+
+FLIGHTS = pa.schema([
+    _RUN_ID,
+    _column("flight_id", COUNT, "", "Unique within the month."),
+    _column("airline", TEXT, "", "The airline that flew it; null where unknown."),
+    _column("brand", TEXT, "", "The airline under whose name it was sold; null where unknown."),
+    _column("flight_number", TEXT, "", "Null where unknown."),
+    _column("tail", TEXT, "", "As the input has it; null where unknown."),
+    *_ROUTE,
+    _DATE,
+    _column("flight_date", pa.date32(), "local date",
+            "The date of the scheduled departure, which decides its month."),
+    _column("scheduled_departure", INSTANT, "UTC", "From the gate."),
+    _column("scheduled_arrival", INSTANT, "UTC", "At the gate."),
+    _column("departure_delay", NUMBER, "minutes", "Negative is early; null where unknown."),
+    _column("arrival_delay", NUMBER, "minutes", "Negative is early; null unless it arrived."),
+    _column("status", TEXT, "", "`arrived`, `cancelled`, `diverted` or `unknown`."),
+    _column("inbound_id", COUNT, "", "The flight on which its aircraft came in, or null."),
+    _column("guessed", FLAG, "", "Whether that is a guess from the timetable."),
+    _column("needed_minutes", NUMBER, "minutes", "The time that the turn before it needs."),
+    _column("slack_minutes", NUMBER, "minutes", "The scheduled turn beyond that, or 0."),
+    _column("delay_minutes", NUMBER, "minutes", "Its lateness; 0 unless it arrived late."),
+    _CARRIED_MINUTES,
+    *_GROUND_AND_AIR,
+    *_HELD_AND_TAXI,
+    _column("knock_on_minutes", NUMBER, "minutes",
+            "What its ground and air minutes caused on later legs."),
+    *(
+        _column(f"reported_{cause}_minutes", NUMBER, "minutes", f"Reported as due to {to}.")
+        for cause, to in {
+            "carrier": "the airline",
+            "weather": "extreme weather",
+            "nas": "air traffic",
+            "security": "security",
+            "late_aircraft": "a late aircraft",
+        }.items()
+    ),
+])
+
+SPREAD = pa.schema([
+    _RUN_ID,
+    _STRATUM,
+    _column("born_at", TEXT, "", "The airport that caused the lateness."),
+    _column("airport", TEXT, "", "The airport at which a flight arrived late by it."),
+    _column("legs", COUNT, "legs", "From the flight on which it was born; 0 for that flight."),
+    _DELAY_MINUTES,
 ])
 
 RUNS = pa.schema([
@@ -170,6 +233,9 @@ RUNS = pa.schema([
     _column("seconds", NUMBER, "seconds", "Wall time spent on the month."),
     _column("arrivals", COUNT, "flights", "Flights whose arrival delay is known."),
     _column("tables", pa.list_(TEXT), "", "The tables computed for the month; null from format 1."),
+    _column("lacking", pa.map_(TEXT, NUMBER), "",
+            "Airlines and airports with many flights dropped or of no outcome, and that share."),
+    _column("airline_names", pa.map_(TEXT, TEXT), "", "The setting of that name."),
 ])
 # fmt: on
 
@@ -183,6 +249,8 @@ SCHEMAS = {
     "days": DAYS,
     "route_days": ROUTE_DAYS,
     "turns": TURNS,
+    "flights": FLIGHTS,
+    "spread": SPREAD,
     "runs": RUNS,
 }
 RESULT_TABLES = tuple(name for name in SCHEMAS if name != "runs")

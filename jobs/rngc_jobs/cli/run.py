@@ -46,6 +46,8 @@ def run(
     ] = None,
     max_lag: Annotated[int | None, _option("HOURS", "The largest lag.", 6)] = None,
     alpha: Annotated[float | None, _option("RATE", "Each target's error rate.", 0.05)] = None,
+    k: Annotated[int | None, _option("N", "The paper's k: nearest neighbours.")] = None,
+    m: Annotated[int | None, _option("N", "The paper's m: steps before LA-CMI.")] = None,
     window: Annotated[
         int | None, _option("MONTHS", "Months behind each network, filed under the last.", 1)
     ] = None,
@@ -78,6 +80,8 @@ def run(
         source=source,
         max_lag=max_lag,
         alpha=alpha,
+        k=k,
+        m=m,
         window=window,
         seed=seed,
         scheduler=scheduler,
@@ -162,4 +166,6 @@ def show(outcome: "Outcome") -> None:
         if warning := noise_warning(found.airline_links, found.airline_control_links):
             say(f"  {warning}")
     if found.spreaders:
-        say(f"  Top spreaders: {', '.join(found.spreaders)}")
+        say(f"  Who spreads the most delay: {', '.join(found.spreaders)}")
+    for sentence in found.withheld:
+        say(f"  {sentence}")

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rngc_io.flights.schema import CODED
-from rngc_io.output.schemas import ALL
 
 MINUTES_PER_DAY, HOURS_PER_DAY = 1440, 24
 UNKNOWN = -1  # in place of a tail, a flight number or another flight's row
@@ -24,20 +23,25 @@ class Legs:
 
     airports: tuple[str, ...]  # sorted; `origin` and `destination` index it
     airlines: tuple[str, ...]  # sorted, with "" for flights whose airline is unknown
+    brands: tuple[str, ...]  # likewise
     start: np.datetime64  # the UTC midnight before the first scheduled arrival
     hours: int  # of the whole UTC days that hold every scheduled arrival
     row: np.ndarray  # in the table that the flights came from
     origin: np.ndarray
     destination: np.ndarray
     airline: np.ndarray
+    brand: np.ndarray
     number: np.ndarray  # equal for equal flight numbers
     tail: np.ndarray  # equal for equal tails
+    day: np.ndarray  # the flight's own date, in days since the earliest
     departure: np.ndarray  # scheduled; negative for a flight that left before `start`
     arrival: np.ndarray  # scheduled
     departure_delay: np.ndarray  # NaN where unknown
     arrival_delay: np.ndarray  # NaN unless the flight arrived
+    taxi_out: np.ndarray  # from the gate to the take-off; NaN where unknown
     cancelled: np.ndarray
     diverted: np.ndarray
+    filed_plan: np.ndarray  # whether the scheduled times are a flight plan's and no timetable's
 
     def __len__(self) -> int:
         return len(self.row)
@@ -67,12 +71,6 @@ class Legs:
         ends = np.array([airport, airport + 1], self.destination.dtype)
         return self[slice(*np.searchsorted(self.destination, ends))]
 
-    def of_stratum(self, name: str) -> "Legs":
-        return self if name == ALL else self[np.flatnonzero(self.airline == self.airline_of(name))]
-
-    def airline_of(self, code: str) -> int:
-        return self.airlines.index(code) if code in self.airlines else UNKNOWN
-
 
 def read_legs(flights: pa.Table) -> Legs:
     """From a table in the schema FLIGHTS or CODED, whose rows may be in any order."""
@@ -88,34 +86,50 @@ def read_legs(flights: pa.Table) -> Legs:
 
     airports, (origin, destination) = _numbered(flights["origin"], flights["destination"])
     airlines, (airline,) = _numbered(flights["airline"])
+    brands, (brand,) = _numbered(flights["brand"])
     statuses, (state,) = _numbered(flights["status"])
     departure, arrival = minutes("scheduled_departure"), minutes("scheduled_arrival")
     late = np.where(has_status("arrived"), minutes("actual_arrival") - arrival, np.nan)
+    left, day = minutes("actual_departure"), flights["flight_date"].cast(pa.int32()).to_numpy()
     legs = Legs(
         airports,
         airlines,
+        brands,
         start=first.astype("M8[m]"),
         hours=(int((last - first).astype(int)) + 1) * HOURS_PER_DAY,
         row=np.arange(len(flights), dtype=np.int32),
         origin=origin.astype(np.int16),
         destination=destination.astype(np.int16),
         airline=airline.astype(np.int16),
+        brand=brand.astype(np.int16),
         number=_labels(flights["flight_number"]),
         tail=_labels(flights["tail"]),
+        day=(day - day.min()).astype(np.int16),
         departure=np.floor(departure).astype(np.int32),
         arrival=np.floor(arrival).astype(np.int32),
-        departure_delay=(minutes("actual_departure") - departure).astype(np.float32),
+        departure_delay=(left - departure).astype(np.float32),
         arrival_delay=late.astype(np.float32),
+        taxi_out=(minutes("take_off") - left).astype(np.float32),
         cancelled=has_status("cancelled"),
         diverted=has_status("diverted"),
+        filed_plan=flights["filed_plan"].fill_null(False).to_numpy(),
     )
-    hour = hour_of_day(legs.departure).astype(np.int8)
-    return legs[np.lexsort([legs.departure, hour, legs.airline, legs.origin, legs.destination])]
+    slot = (legs.route * len(airlines) + airline) * HOURS_PER_DAY + hour_of_day(legs.departure)
+    moment = legs.departure.astype(np.int64) * (len(legs) + 1) + legs.number
+    return legs[np.lexsort([moment, slot])]
 
 
 def hour_of_day(minutes: np.ndarray) -> np.ndarray:
     """In UTC."""
     return minutes // 60 % HOURS_PER_DAY
+
+
+def quietest_hours(airport: np.ndarray, minutes: np.ndarray) -> np.ndarray:
+    """By airport: the middle of the five hours of the day that have the fewest of these times."""
+    cell = airport.astype(np.int64) * HOURS_PER_DAY + hour_of_day(minutes)
+    counts = np.bincount(cell, minlength=(int(airport.max()) + 1) * HOURS_PER_DAY)
+    counts = counts.reshape(-1, HOURS_PER_DAY)
+    return np.sum([np.roll(counts, hours, 1) for hours in range(-2, 3)], axis=0).argmin(axis=1)
 
 
 def runs(*keys: np.ndarray) -> np.ndarray:
@@ -131,6 +145,18 @@ def run_numbers(*keys: np.ndarray) -> np.ndarray:
     """For each row, which run of rows with equal keys it is in."""
     sizes = np.diff(runs(*keys))
     return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def quantiles(
+    group: np.ndarray, values: np.ndarray, share: float, groups: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's quantile, which is NaN if it is empty, and its number of values."""
+    counts = np.bincount(group, minlength=groups)
+    least = float(values.min(initial=0))
+    offset = group * (float(values.max(initial=0)) - least + 1)  # One sort then does for all.
+    ordered = np.append(np.sort(offset + values) - np.sort(offset), np.nan)
+    place = np.cumsum(counts) - counts + (share * counts).astype(int)
+    return ordered[np.where(counts > 0, place, -1)], counts
 
 
 def _numbered(*columns: pa.ChunkedArray) -> tuple[tuple[str, ...], list[np.ndarray]]:

@@ -22,6 +22,11 @@ class Board:
         order = np.argsort(keys, kind="stable")
         return cls(rows[order].astype(np.int32), keys[order])
 
+    def among(self, chosen: np.ndarray) -> "Board":
+        """The entries whose row is flagged in `chosen`."""
+        kept = chosen[self.rows]
+        return Board(self.rows[kept], self.keys[kept])
+
     def until(self, station: np.ndarray, minute: np.ndarray) -> np.ndarray:
         """How many entries come no later than `minute` at `station`."""
         counts = np.empty(len(station), np.int32)

@@ -8,7 +8,7 @@ from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_io.flights.schema import completed
 from rngc_io.output.schemas import ALL
-from rngc_jobs.model.month import compute_month
+from rngc_jobs.model.steps import compute_month
 
 HOURS = 7 * 24  # the least that is searched
 
@@ -29,6 +29,7 @@ def warm_up(method: Method, networks_first: bool = False) -> None:
     columns = {
         "origin": np.where(hour % 2, "ORD", "MSN"),
         "destination": np.where(hour % 2, "MSN", "ORD"),
+        "flight_date": leaves.astype("M8[D]"),
         "scheduled_departure": leaves,
         "scheduled_arrival": lands,
         "actual_arrival": lands + late,

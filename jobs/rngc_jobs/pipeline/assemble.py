@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rngc_configs.settings import Settings
-from rngc_io.output.schemas import ALL, FORMAT_VERSION, result_schema
+from rngc_io.output.schemas import ALL, FORMAT_VERSION, RESULT_TABLES, result_schema
+from rngc_io.output.withheld import withheld
 from rngc_jobs.pipeline.survey import Survey
 from rngc_jobs.version import VERSION
 
@@ -25,10 +26,11 @@ class Headline:
     nodes: int
     links: int
     control_links: int
-    spreaders: list[str]  # the largest reach first
+    spreaders: list[str]  # the most knock-on minutes first
     airlines: int
     airline_links: int
     airline_control_links: int
+    withheld: list[str]  # sentences on the figures that the flights cannot support
 
 
 def run_row(
@@ -41,20 +43,22 @@ def run_row(
         "settings": json.dumps(settings.deciding(), sort_keys=True),
         "inputs": list(inputs),
         "strata": list(strata),
+        "tables": list(RESULT_TABLES),
+        "airline_names": settings.airline_names,
     }
 
 
 def month_tables(strata: Sequence[Tables], run: Mapping[str, Any]) -> dict[str, pa.Table]:
-    """All tables of a month, from what `reduce_stratum` gave for each stratum, `all` first."""
+    """`runs`, and the tables of which `reduce_stratum` gave each stratum's part, `all` first."""
     tables = {name: pa.concat_tables(stratum[name] for stratum in strata) for name in strata[0]}
-    row = {**run, "tables": list(tables)}
-    return tables | {"runs": pa.Table.from_pylist([row], result_schema("runs"))}
+    return tables | {"runs": pa.Table.from_pylist([run], result_schema("runs"))}
 
 
 def headline(tables: Tables) -> Headline:
-    system, *airlines = tables["metrics"].to_pylist()
-    ranking = tables["airports"].filter((pc.field("stratum") == ALL) & (pc.field("out_degree") > 0))
-    ranking = ranking.sort_by([("reach_minutes", "descending"), ("out_degree", "descending")])
+    system, *others = tables["metrics"].to_pylist()
+    airlines = [stratum for stratum in others if stratum["kind"] == "airline"]
+    spreads = (pc.field("stratum") == ALL) & (pc.field("knock_on_minutes") > 0)
+    ranking = tables["airports"].filter(spreads).sort_by([("knock_on_minutes", "descending")])
     return Headline(
         nodes=system["nodes"],
         links=system["links"],
@@ -63,4 +67,5 @@ def headline(tables: Tables) -> Headline:
         airlines=len(airlines),
         airline_links=sum(airline["links"] for airline in airlines),
         airline_control_links=sum(airline["control_links"] for airline in airlines),
+        withheld=withheld(system),
     )

@@ -11,6 +11,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import compress
+from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 from rngc_configs.settings import Settings
@@ -51,18 +52,22 @@ class Graph(Session):
     ) -> tuple[dict[str, bytes], Headline]:
         """One month, from the flights of its window to its Parquet files.
 
-        `flights` is emptied, so that the workers can forget them once the month is built.
+        `flights` is emptied, so that the workers can forget them once their minutes are counted.
         """
         started, result = time.monotonic(), self.watch.result
         built = self._build(month, list(flights.values()), run["strata"])
+        inputs = self.submit(tasks.prepare, built)
+        counted = self.submit(tasks.count, list(flights.values()), built, run_id)
+        minute_files, totals = (self.submit(getitem, counted, part) for part in (0, 1))
         flights.clear()
-        airports = result(self.submit(tasks.targets, built), lambda: on_progress(0, 0))
+        del built, counted
+        airports = result(self.submit(tasks.targets, inputs), lambda: on_progress(0, 0))
         shares = self._deal(airports, later_months)
-        searches = self.map(tasks.search, shares, built=built)
+        searches = self.map(tasks.search, shares, inputs=inputs)
         found = self.submit(tasks.collect, searches)
         strata = self._deal(run["strata"], later_months)
-        reduced = self.map(tasks.reduce, strata, built=built, found=found)
-        del built, found
+        reduced = self.map(tasks.reduce, strata, inputs=inputs, found=found, totals=totals)
+        del inputs, found, totals
 
         def count_searches() -> None:
             done = compress(shares, (search.done() for search in searches))
@@ -70,7 +75,9 @@ class Graph(Session):
 
         result(self.submit(len, reduced), count_searches)
         run = {**run, "seconds": time.monotonic() - started}
-        return result(self.submit(tasks.encode, reduced, run, run_id))
+        encoded = self.submit(tasks.encode, reduced, run, run_id)
+        files, (others, headline) = result(minute_files), result(encoded)
+        return files | others, headline
 
     def _build(self, month: str, flights: list[Future], strata: Sequence[str]) -> Future:
         """A lone month goes to a worker that has the kernels, while its reader loads them."""

@@ -1,13 +1,13 @@
 """Whether to compute a month, and which strata: the rules that protect what is published."""
 
 import json
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.output.provenance import other_settings, staleness
-from rngc_io.output.schemas import ALL
+from rngc_io.output.schemas import ALL, BRAND
 from rngc_io.tables import Run
 from rngc_jobs.pipeline.loss import Change
 from rngc_jobs.pipeline.survey import Survey
@@ -39,7 +39,7 @@ def decide(
     damaged: bool = False,
 ) -> Compute | Keep:
     """What to do with a month. `damaged` says that one of its published files is gone."""
-    wanted = choose_strata(survey, settings.airlines)
+    wanted = choose_strata(survey, settings.airlines, settings.groups)
     if published is None:
         return Compute("new", wanted)
     if force:
@@ -48,7 +48,8 @@ def decide(
             f"forced, and without the published {left_out}" if left_out else "forced", wanted
         )
 
-    strata = [name for name in choose_strata(survey) if name in (*wanted, *published["strata"])]
+    possible = choose_strata(survey, "all", settings.groups)
+    strata = [name for name in possible if name in (*wanted, *published["strata"])]
     out_of_date = staleness(published, settings.deciding(), VERSION)
     changed = survey.fingerprint != published["fingerprint"]
     reason = "its flights changed" if changed else "a table's file is gone"
@@ -67,14 +68,19 @@ def decide(
     return Keep(out_of_date)
 
 
-def choose_strata(survey: Survey, airlines: str = "all") -> list[str]:
-    """The whole system, then the airlines that the setting `airlines` asks for, largest first."""
-    by_size = [ALL, *sorted(survey.airlines, key=lambda code: (-survey.airlines[code], code))]
-    if airlines == "all":
-        return by_size
+def choose_strata(survey: Survey, airlines: str, groups: Mapping[str, Sequence[str]]) -> list[str]:
+    """The whole system, the airlines that the setting `airlines` asks for, largest first, their
+    brands, and each group that has flights."""
+    if clashes := sorted(groups.keys() & survey.airlines.keys()):
+        raise InputError(f"The group {clashes[0]} has the name of an airline. Give it another.")
+    codes = sorted(survey.airlines, key=lambda code: (-survey.airlines[code], code))
     if airlines.startswith("top"):
-        return by_size[: 1 + int(airlines.removeprefix("top"))]
-    return [name for name in by_size if name == ALL or name in _named(airlines)]
+        codes = codes[: int(airlines.removeprefix("top"))]
+    elif airlines != "all":
+        codes = [code for code in codes if code in _named(airlines)]
+    brands = [BRAND + code for code in survey.brands if airlines == "all" or code in codes]
+    flown = [name for name in sorted(groups) if survey.airlines.keys() & set(groups[name])]
+    return [ALL, *codes, *brands, *flown]
 
 
 def require_same_window(published: Mapping[str, Run], window: int, out: str) -> None:

@@ -27,6 +27,7 @@ class Survey(BaseModel):
     days: int
     complete: bool
     airlines: dict[str, int]  # the flights of each
+    brands: list[str] = []  # those under whose name another airline flies
     arrivals: Arrivals = {}
 
     def run_columns(self) -> dict[str, Any]:
@@ -52,6 +53,7 @@ def survey_month(month: str, flights: MonthFlights) -> Survey:
         days=days,
         complete=days >= days_in(month),
         airlines=counts(table["airline"]),
+        brands=_brands(table),
         arrivals={
             "day": counts(utc_day(arrived["scheduled_arrival"])),
             "airport": counts(arrived["destination"]),
@@ -70,6 +72,7 @@ def combined(surveys: Sequence[Survey]) -> Survey:
         days=sum(survey.days for survey in surveys),
         complete=all(survey.complete for survey in surveys),
         airlines=sum((Counter(survey.airlines) for survey in surveys), Counter()),
+        brands=sorted({brand for survey in surveys for brand in survey.brands}),
         arrivals={
             by: sum((Counter(survey.arrivals[by]) for survey in surveys), Counter())
             for by in surveys[0].arrivals
@@ -81,6 +84,12 @@ def counts(column: pa.ChunkedArray) -> dict[str, int]:
     """How often each value occurs, apart from null."""
     found = pc.value_counts(column).to_pylist()
     return {str(each["values"]): each["counts"] for each in found if each["values"]}
+
+
+def _brands(table: pa.Table) -> list[str]:
+    sold = table.select(["brand", "airline"]).filter(table["brand"].is_valid())
+    brand, airline = (column.cast(pa.string()) for column in sold.columns)
+    return sorted(counts(brand.filter(pc.not_equal(brand, airline))))
 
 
 def utc_day(instants: pa.ChunkedArray) -> pa.ChunkedArray:

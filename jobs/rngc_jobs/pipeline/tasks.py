@@ -11,7 +11,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,18 +33,22 @@ from rngc_jobs.pipeline.ledger import Contents
 from rngc_jobs.pipeline.survey import counts
 
 if TYPE_CHECKING:
-    from rngc_jobs.model.month import Found, Month
+    from rngc_jobs.model.links.inputs import SearchInputs
+    from rngc_jobs.model.minutes.sums import Totals
+    from rngc_jobs.model.month import Month
+    from rngc_jobs.model.steps import Found
 
+T = TypeVar("T")
 Reduced = Mapping[str, assemble.Tables]  # by stratum
 
 _importing = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Built:
-    """A built month, under a type that the client can import without the model."""
+class Held(Generic[T]):
+    """A result of the model, under a type that the client can import without the model."""
 
-    month: Month
+    value: T
 
 
 def contents(reading: str, read: Mapping[str, MonthFlights]) -> Contents:
@@ -75,23 +79,40 @@ def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFligh
 
 def build(
     window: Sequence[MonthFlights], month: str, strata: Sequence[str], settings: Settings
-) -> Built:
+) -> Held[Month]:
     _load_model()
     from rngc_jobs.model.month import build_month
 
-    flights = pa.concat_tables(each.coded for each in window)
-    return Built(build_month(flights, month, strata, settings.method, settings.input))
+    return Held(build_month(_together(window), month, strata, settings.method, settings.input))
 
 
-def targets(built: Built) -> list[str]:
-    return list(built.month.targets)
-
-
-def search(airports: Sequence[str], built: Built) -> list[Found]:
+def count(
+    window: Sequence[MonthFlights], built: Held[Month], run_id: str
+) -> tuple[dict[str, bytes], Held[dict[str, Totals]]]:
+    """The files that hold only minutes, and each stratum's totals for the others."""
     _load_model()
-    from rngc_jobs.model.month import search_airport
+    from rngc_jobs.model.steps import count_minutes
 
-    return [search_airport(built.month, airport) for airport in airports]
+    tables, totals = count_minutes(built.value, _together(window))
+    return publish.encode(tables, run_id), Held(totals)
+
+
+def prepare(built: Held[Month]) -> Held[SearchInputs]:
+    _load_model()
+    from rngc_jobs.model.links.inputs import SearchInputs
+
+    return Held(SearchInputs.of(built.value))
+
+
+def targets(inputs: Held[SearchInputs]) -> list[str]:
+    return inputs.value.targets
+
+
+def search(airports: Sequence[str], inputs: Held[SearchInputs]) -> list[Found]:
+    _load_model()
+    from rngc_jobs.model.steps import search_airport
+
+    return [search_airport(inputs.value, airport) for airport in airports]
 
 
 def collect(found: Sequence[list[Found]]) -> list[Found]:
@@ -99,11 +120,16 @@ def collect(found: Sequence[list[Found]]) -> list[Found]:
     return [each for share in found for each in share]
 
 
-def reduce(strata: Sequence[str], built: Built, found: Sequence[Found]) -> Reduced:
+def reduce(
+    strata: Sequence[str],
+    inputs: Held[SearchInputs],
+    found: Sequence[Found],
+    totals: Held[dict[str, Totals]],
+) -> Reduced:
     _load_model()
-    from rngc_jobs.model.month import reduce_stratum
+    from rngc_jobs.model.steps import reduce_stratum
 
-    return {stratum: reduce_stratum(built.month, stratum, found) for stratum in strata}
+    return {name: reduce_stratum(inputs.value, name, found, totals.value[name]) for name in strata}
 
 
 def encode(
@@ -133,9 +159,13 @@ async def unreachable(urls: Sequence[str], seconds: float) -> str | None:
     return None
 
 
+def _together(window: Sequence[MonthFlights]) -> pa.Table:
+    return pa.concat_tables(each.coded for each in window)
+
+
 @cache
 def _load_model() -> None:
     with _importing:  # Two threads that import pandas at once may meet it half imported.
-        import rngc_jobs.model.month  # noqa: F401
+        import rngc_jobs.model.steps  # noqa: F401
 
         threadpool_limits(1, "blas")  # Dask supplies the parallelism.

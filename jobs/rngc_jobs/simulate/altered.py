@@ -5,9 +5,11 @@ import pyarrow as pa
 
 from rngc_io.output.publish import with_column
 from rngc_jobs.model.legs import HOURS_PER_DAY, MINUTES_PER_DAY, UNKNOWN, Legs, read_legs
-from rngc_jobs.model.rotations import find_rotations
+from rngc_jobs.model.links.inputs import LEAST_SHIFT_DAYS
+from rngc_jobs.model.minutes.rotations import find_rotations
 from rngc_jobs.model.stations import Board
-from rngc_jobs.model.targets import LEAST_SHIFT_DAYS
+from rngc_jobs.model.tails import follow_tails
+from rngc_jobs.model.turns import Stays
 from rngc_jobs.simulate.flying import World
 
 Route = tuple[str, str]
@@ -25,11 +27,11 @@ def flown_again(flights: pa.Table, cut_share: float, rng: np.random.Generator) -
     tails is flown with guessed rotations, which makes it an easier test.
     """
     legs = read_legs(flights)
-    inbound, guessed = find_rotations(legs)
-    if not guessed.all():
-        inbound = np.where(guessed, UNKNOWN, inbound)
+    aircraft, inbound, _ = follow_tails(legs)
+    if (aircraft == UNKNOWN).all():
+        inbound = find_rotations(legs, Stays.of(legs)).inbound
     turned = inbound != UNKNOWN
-    slack = (legs.departure - legs.arrival[inbound] - TURN_MINUTES).clip(0).astype(float)
+    slack = usual_slack(legs, inbound)
     late = legs.arrival_delay.astype(float)
     brought = np.where(turned, np.minimum(late[inbound] - slack, late).clip(0), 0)
     on_ground = np.where(np.isnan(legs.departure_delay), late, legs.departure_delay) - brought
@@ -38,6 +40,10 @@ def flown_again(flights: pa.Table, cut_share: float, rng: np.random.Generator) -
     slack[(rng.random(route.max() + 1) < cut_share)[route]] = np.inf
     en_route = np.where(legs.arrived, (late - brought - on_ground)[donor], np.nan)
     return World(flights, legs, inbound, slack, np.nan_to_num(on_ground[donor]), en_route)
+
+
+def usual_slack(legs: Legs, inbound: np.ndarray) -> np.ndarray:
+    return (legs.departure - legs.arrival[inbound] - TURN_MINUTES).clip(0).astype(float)
 
 
 def with_phantom_routes(

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from rngc.jit import kernel
+from rngc.replay import chain_order
+from rngc_io.flights.schema import CAUSES, completed
 from rngc_io.output.publish import with_column
 from rngc_jobs.model.legs import UNKNOWN, Legs, runs
-from rngc_jobs.model.rotations import chain_order
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class World:
     @cached_property
     def carried(self) -> np.ndarray:
         """The minutes that each flight's aircraft brings."""
-        return _carry(self.order, self.inbound, self.slack, self.on_ground + self.en_route)
+        return carry(self.order, self.inbound, self.slack, self.on_ground + self.en_route)
 
     @cached_property
     def delay(self) -> np.ndarray:
@@ -47,7 +48,7 @@ class World:
             scheduled = table[f"scheduled_{event}"]
             actual = scheduled.to_numpy() + minutes[in_table].round().astype("m8[m]")
             table = with_column(table, f"actual_{event}", pa.array(actual, scheduled.type))
-        return table
+        return completed(table.drop_columns(["take_off", "landing", *CAUSES]), table.schema)
 
     def carried_by_route(self) -> pd.Series:
         """The lateness that aircraft really brought, by airline, source and target."""
@@ -71,9 +72,10 @@ def without_tails(flights: pa.Table) -> pa.Table:
 
 
 @kernel
-def _carry(
+def carry(
     order: np.ndarray, inbound: np.ndarray, slack: np.ndarray, born: np.ndarray
 ) -> np.ndarray:
+    """The minutes that each flight's aircraft brings, from those that are born on each flight."""
     carried = np.zeros(len(born))
     for flight in order:
         before = inbound[flight]

@@ -12,7 +12,7 @@ from rngc_io.airports import describe
 from rngc_io.output.schemas import ALL
 from rngc_jobs.model.geography import distances_km
 from rngc_jobs.model.legs import read_legs
-from rngc_jobs.model.search import FEWEST_ROUTE_FLIGHTS
+from rngc_jobs.model.links.search import FEWEST_ROUTE_FLIGHTS
 from rngc_jobs.simulate.altered import flown_again, with_phantom_routes
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate.months import ROUTE, RealMonth, with_whole_system

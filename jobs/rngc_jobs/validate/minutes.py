@@ -7,16 +7,15 @@ import pandas as pd
 import pyarrow as pa
 
 from rngc.seeding import generator
-from rngc_io.airports import describe
-from rngc_jobs.model.accounts import Accounts
+from rngc_io.output.schemas import ALL, ON_TIME_MINUTES
 from rngc_jobs.model.geography import Clocks
 from rngc_jobs.model.legs import hour_of_day, read_legs
-from rngc_jobs.model.minutes import WHAT_IF_MINUTES, account_for
+from rngc_jobs.model.minutes.parts import account_for
+from rngc_jobs.model.minutes.sums import WHAT_IF_MINUTES, Sums
 from rngc_jobs.simulate.altered import flown_again
 from rngc_jobs.simulate.flying import World, by_route, without_tails
 from rngc_jobs.validate.months import RealMonth, with_whole_system
 
-REPORTED_FROM_MINUTES = 15  # Airlines give causes only for arrivals that are this late.
 BUSIEST = 30
 HOURS_TRIED = (9, 14, 19)  # local; each needs the month flown once for each airport
 AIRCRAFT = {"tails": lambda flights: flights, "guessed": without_tails}
@@ -27,7 +26,8 @@ def carried_and_reported(flights: pa.Table, reported: pd.Series) -> pd.DataFrame
     columns = {"reported": reported}
     for name, seen in AIRCRAFT.items():
         legs = read_legs(seen(flights))
-        carried = account_for(legs).carried * (legs.arrival_delay >= REPORTED_FROM_MINUTES)
+        # Airlines give causes only for arrivals that are not on time.
+        carried = account_for(legs).carried * (legs.arrival_delay >= ON_TIME_MINUTES)
         columns[name] = with_whole_system(by_route(legs, carried))
     return pd.DataFrame(columns).fillna(0)
 
@@ -41,7 +41,7 @@ def estimated_and_injected(month: RealMonth, flights: pa.Table) -> dict[str, pd.
     if not world.carried.any():
         return {}
     legs, logs = world.legs, world.flights()
-    clocks = Clocks.of(list(describe(legs.airports, month.settings.input).values()), legs)
+    clocks = month.built(logs).clocks
     busiest = np.argsort(-np.bincount(legs.destination))[:BUSIEST]
     codes = np.array(legs.airports)[busiest]
     reach = pd.DataFrame({"injected": [injected_reach(world, a) for a in busiest]}, codes)
@@ -50,10 +50,10 @@ def estimated_and_injected(month: RealMonth, flights: pa.Table) -> dict[str, pd.
         pd.MultiIndex.from_product([codes, HOURS_TRIED]),
     )
     for name, seen in AIRCRAFT.items():
-        flown = read_legs(seen(logs))
-        accounts = Accounts(flown, account_for(flown), clocks)
-        reach[name] = accounts.airports()["reach_minutes"][busiest]
-        turns = pa.table(accounts.turns()).to_pandas().set_index(["airport", "hour"])
+        flown = month.built(seen(logs))
+        sums = Sums.of(flown, account_for(flown.legs, flown.stays), flown.strata[ALL])
+        reach[name] = sums.totals().airports["reach_minutes"][busiest]
+        turns = pa.table(sums.tables()["turns"]).to_pandas().set_index(["airport", "hour"])
         saved[name] = turns["saved_minutes"].reindex(saved.index, fill_value=0)
     return {"reach_minutes": reach, "saved_minutes": saved}
 

@@ -4,28 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from rngc.search.problem import FEWEST_PERIODS
-from rngc_configs.inputs import Meaning
 from rngc_configs.settings import Settings
-from rngc_io.errors import InputError
-from rngc_io.flights.delivery import STRAY_SHARE, rows_of_month, stray_months
-from rngc_io.flights.discover import InputFile, is_table
+from rngc_io.flights.delivery import rows_of_month, stray_months
+from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
 from rngc_io.flights.reader import read_file
-from rngc_io.flights.sheet import Picker, Sheet, read_sheets
-from rngc_io.output.schemas import ALL
-from rngc_io.text.containers import Member, members, opened
-from rngc_io.text.numbers import numbers
-from rngc_jobs.model.month import compute_month
+from rngc_io.output.schemas import ALL, BRAND
+from rngc_jobs.model.legs import read_legs
+from rngc_jobs.model.month import Month, build_month
+from rngc_jobs.model.steps import compute_month
 from rngc_jobs.pipeline import plan, tasks
 from rngc_jobs.pipeline.survey import survey_month
+from rngc_jobs.simulate.flying import by_route
 
 ROUTE = ["stratum", "source", "target"]
-REPORTED_COLUMN = "LateAircraftDelay"  # of BTS, since June 2003
 
 
 @dataclass(frozen=True)
@@ -45,16 +41,14 @@ class RealMonth:
         tables = compute_month(flights, self.name, self._strata, method, self.settings.input)
         return {name: table.to_pandas() for name, table in tables.items()}
 
+    def built(self, flights: pa.Table) -> Month:
+        return build_month(flights, self.name, [ALL], self.settings.method, self.settings.input)
+
     def reported_minutes(self) -> pd.Series | None:
-        """By stratum and route, if the files have them. They are added up over whole files, so
-        files that overlap, or that hold another month as well, give none."""
-        try:
-            rows = pd.concat(_reported(file, self.settings.input.encoding) for file in self.files)
-        except InputError:
-            return None
-        if len(rows) > (1 + STRAY_SHARE) * self._merged.account.rows_distinct:
-            return None
-        by_airline = rows.groupby(["airline", "source", "target"])["minutes"].sum()
+        """By stratum and route, if the flights have them."""
+        legs = read_legs(self._merged.coded)
+        minutes = self._merged.coded["reported_late_aircraft_minutes"].fill_null(0).to_numpy()
+        by_airline = by_route(legs, minutes[legs.row].astype(float))
         return with_whole_system(by_airline) if by_airline.any() else None
 
     @cached_property
@@ -63,7 +57,9 @@ class RealMonth:
 
     @cached_property
     def _strata(self) -> list[str]:
-        return plan.choose_strata(survey_month(self.name, self._merged), self.settings.airlines)
+        survey = survey_month(self.name, self._merged)
+        strata = plan.choose_strata(survey, self.settings.airlines, {})
+        return [name for name in strata if not name.startswith(BRAND)]
 
 
 def real_months(files: Sequence[InputFile], settings: Settings) -> list[RealMonth]:
@@ -88,22 +84,3 @@ def with_whole_system(by_airline: pd.Series) -> pd.Series:
     """Minutes by airline, source and target, as minutes by stratum, source and target."""
     whole = pd.concat({ALL: by_airline.groupby(level=[1, 2]).sum()})
     return pd.concat([whole, by_airline]).rename_axis(ROUTE)
-
-
-def _reported(file: InputFile, encoding: str) -> pd.DataFrame:
-    """The reader finds the column, in any container and spelling, as if it were the delay."""
-    picker = Picker({"arrival_delay": REPORTED_COLUMN})
-    with opened(file.url) as stream:
-        tables = members(Member(file.url.rpartition("/")[2], stream, file.size), is_table)
-        return pd.concat(_rows(sheet) for _, sheet in read_sheets(tables, encoding, picker))
-
-
-def _rows(sheet: Sheet) -> pd.DataFrame:
-    def column(meaning: Meaning) -> np.ndarray:
-        cells = sheet.cells[meaning]
-        values = numbers(cells.texts()) if meaning == "arrival_delay" else cells.texts()
-        return np.array(values)[cells.index]
-
-    meanings: tuple[Meaning, ...] = "airline", "origin", "destination", "arrival_delay"
-    names = "airline", "source", "target", "minutes"
-    return pd.DataFrame(dict(zip(names, map(column, meanings), strict=True)))

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from rngc.seeding import generator
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
 from rngc_io.months import shifted
 from rngc_io.output.schemas import ALL
+from rngc_jobs.model.minutes.flights import flight_table
+from rngc_jobs.model.minutes.parts import account_for
 from rngc_jobs.simulate.flying import without_tails
-from rngc_jobs.validate import changes, links, minutes
+from rngc_jobs.validate import blame, chains, changes, links, minutes
 from rngc_jobs.validate.months import ROUTE, RealMonth, real_months
 from rngc_jobs.validate.scoring import markdown
 
@@ -34,6 +37,9 @@ class Examined:
     airports: pd.DataFrame  # of the whole system
     carried: pd.DataFrame | None
     injected: dict[str, pd.DataFrame]
+    blamed: pd.DataFrame
+    held: pd.DataFrame
+    gaps: dict[str, float]
     route_days: pd.DataFrame  # of the whole system
     false_alarms: dict[str, float]
 
@@ -46,12 +52,17 @@ def examine(month: RealMonth) -> Examined:
         [links.timetable_flown_again(month, flights), links.phantom_routes(month, flights)]
     )
     route_days = tables["route_days"].query("stratum == @ALL")
+    built, rng = month.built(flights), generator(month.settings.seed, month.name, "minutes")
+    by_flight = flight_table(built, account_for(built.legs, built.stays), flights).to_pandas()
     return Examined(
         counts,
         pd.MultiIndex.from_frame(tables["edges"][ROUTE]),
         tables["airports"].query("stratum == @ALL").set_index("airport"),
         None if reported is None else minutes.carried_and_reported(flights, reported),
         minutes.estimated_and_injected(month, flights),
+        blame.injected(built, rng),
+        blame.held_and_reported(built.legs, by_flight),
+        chains.kept_shares(built.legs, rng),
         route_days,
         changes.false_alarms(route_days, month.name),
     )
@@ -66,6 +77,7 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
     yield from _link_tables(examined)
     yield _findings(examined)
     yield from _minute_tables(examined)
+    yield from _blame_tables(examined)
     yield _changes(examined)
 
 
@@ -175,12 +187,34 @@ def _minute_tables(examined: dict[str, Examined]) -> Iterator[str]:
         yield _table(f"`reach_minutes` of the {RANKED_AIRPORTS} busiest airports, a month on", rows)
 
 
+def _blame_tables(examined: dict[str, Examined]) -> Iterator[str]:
+    shares, held, gaps = [], [], []
+    for month, found in examined.items():
+        for kind, rows in found.blamed.groupby(level=0):
+            ours = rows["ours"]
+            figures = {"mean": ours.mean(), "least": ours.min(), "most": ours.max()}
+            figures["naive: mean"] = rows["naive"].mean()
+            cells = {name: _shown(share, ".0%") for name, share in figures.items()}
+            shares.append({"month": month, "injected": kind} | cells)
+        if len(found.held):
+            held.append({"month": month} | _agreement(found.held, "reported"))
+        if found.gaps:
+            gaps.append({"month": month} | {gap: f"{kept:.2f}" for gap, kept in found.gaps.items()})
+    for title, table in {
+        f"Injected delay that is born at the right one of {blame.BUSIEST} airports": shares,
+        "Held minutes against reported air traffic delay on the ground, by destination": held,
+        "Carried minutes with gaps in the data, as a share of those without": gaps,
+    }.items():
+        if table:
+            yield _table(title, table)
+
+
 def _agreement(frame: pd.DataFrame, truth: str) -> dict[str, str]:
     cells, total = {}, frame[truth].sum()
-    for aircraft in minutes.AIRCRAFT:
-        varies = total and frame[aircraft].nunique() > 1
-        cells[f"{aircraft}: ratio"] = _shown(frame[aircraft].sum() / (total or np.nan), ".2f")
-        cells[f"{aircraft}: r"] = f"{frame[aircraft].corr(frame[truth]):.3f}" if varies else UNKNOWN
+    for name in frame.columns.drop(truth):
+        varies = total and frame[name].nunique() > 1
+        cells[f"{name}: ratio"] = _shown(frame[name].sum() / (total or np.nan), ".2f")
+        cells[f"{name}: r"] = f"{frame[name].corr(frame[truth]):.3f}" if varies else UNKNOWN
     return cells
 
 

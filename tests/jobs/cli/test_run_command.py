@@ -60,7 +60,7 @@ def test_results_go_to_stdout_json_lines_to_stderr_and_a_bad_month_to_the_exit_c
     (source / "2006-06.csv").write_text("")
     result = rngc("run", source, "--out", out, "--log-format", "json", env=QUICK_ENVIRONMENT)
     assert result.returncode == 2
-    for text in ("incomplete with 20 days", "6,240 rows read", "control links", "spreaders: ATL"):
+    for text in ("incomplete with 20 days", "6,240 rows read", "control links", "Who spreads the"):
         assert text in result.stdout
     lines = [json.loads(line) for line in result.stderr.splitlines()]
     events = [(line.get("event"), line.get("month")) for line in lines]
@@ -95,9 +95,9 @@ def test_a_terminal_gets_a_bar_while_a_pipe_gets_the_results(tmp_path):
         with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as output:
             while chunk := output.read(4096):
                 shown += chunk
-        assert "Top spreaders" in finish(process).stdout
+        assert "Who spreads the most delay" in finish(process).stdout
     # A bar is drawn when it is added. Its later frames depend on how long the work takes.
-    assert b"Reading" in shown and b"0/1" in shown and b"Top spreaders" not in shown
+    assert b"Reading" in shown and b"0/1" in shown and b"Who spreads the most delay" not in shown
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_json_tells_each_month_even_when_one_fails_and_remove_takes_one_out(tmp_
 
 def test_one_of_a_thing_is_told_in_the_singular(capsys):
     survey = Survey(fingerprint="", account=Account(), days=1, complete=False, airlines={})
-    show(Outcome("2006-05", "published", "new", survey, Headline(2, 1, 1, [], 1, 1, 1)))
+    show(Outcome("2006-05", "published", "new", survey, Headline(2, 1, 1, [], 1, 1, 1, [])))
     said = capsys.readouterr().out
     assert "with 1 day." in said and "1 link among 2 airports, 1 control link (" in said
     assert "1 links" not in said and "1 control links" not in said
@@ -164,6 +164,8 @@ def test_one_of_a_thing_is_told_in_the_singular(capsys):
 def test_a_summary_warns_when_the_control_finds_over_a_quarter(capsys, control_links, warnings):
     survey = Survey(fingerprint="", account=Account(), days=31, complete=True, airlines={})
     show(
-        Outcome("2006-05", "published", "new", survey, Headline(9, 100, control_links, [], 0, 0, 0))
+        Outcome(
+            "2006-05", "published", "new", survey, Headline(9, 100, control_links, [], 0, 0, 0, [])
+        )
     )
     assert capsys.readouterr().out.count("Read with care") == warnings

@@ -210,9 +210,9 @@ def test_an_upgrade_recomputes_only_months_whose_flights_change(night, source, o
 def test_a_newer_format_is_left_alone_even_by_force(night, source, out):
     write(source / "may.parquet", flights(MAY))
     night()
-    restamp(out, MAY, format_version=3)
+    restamp(out, MAY, format_version=4)
     before = snapshot(out)
-    with pytest.raises(InputError, match="format 3"):
+    with pytest.raises(InputError, match="format 4"):
         night(force=True)
     assert snapshot(out) == before
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from rngc_jobs.model.minutes import WHAT_IF_MINUTES
+from rngc_jobs.model.minutes.sums import WHAT_IF_MINUTES
 from rngc_jobs.results.buffers import BUFFER_MINUTES, rank_buffers
 from tests.jobs.results.asking import answered, columns, listed, prose, said, sql
 

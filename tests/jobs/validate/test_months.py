@@ -49,4 +49,4 @@ def test_reported_minutes_are_never_counted_twice(tmp_path):
     assert month.reported_minutes()["all"].sum() == len(reporting("2006-05", 8))
     write(tmp_path / "may-again.parquet", reporting("2006-05", 9))
     (month,) = months_in(tmp_path)
-    assert month.reported_minutes() is None
+    assert month.reported_minutes()["all"].sum() == len(reporting("2006-05", 9))

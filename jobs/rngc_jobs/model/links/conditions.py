@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rngc_jobs.model.lateness import Hourly, lateness
 from rngc_jobs.model.legs import Legs, hour_of_day, run_numbers
+from rngc_jobs.model.links.lateness import Hourly, lateness
 
 REGION_KM = 300  # about the size of a weather front; neighbours count by a Gaussian of this width
 

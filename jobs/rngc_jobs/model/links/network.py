@@ -1,22 +1,31 @@
-"""From one stratum's flights and target results to its rows of the output tables."""
+"""From the results at each target of one stratum to the figures of its network."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from rngc import lyapunov, metrics
 from rngc.seeding import generator
-from rngc_io.output.schemas import result_schema
-from rngc_jobs.model.accounts import Accounts, Columns
-from rngc_jobs.model.lateness import Hourly
 from rngc_jobs.model.legs import Legs
-from rngc_jobs.model.matrix import airports_of, hourly_delay, mean_delay
-from rngc_jobs.model.minutes import account_for
-from rngc_jobs.model.shared import Month
-from rngc_jobs.model.targets import TargetResult, too_few_hours
+from rngc_jobs.model.links.inputs import SearchInputs
+from rngc_jobs.model.links.lateness import Hourly
+from rngc_jobs.model.links.matrix import airports_of, hourly_delay, mean_delay
+from rngc_jobs.model.links.targets import TargetResult, too_few_hours
+from rngc_jobs.model.month import Month
+from rngc_jobs.model.tables import Columns, texts
+
+
+@dataclass(frozen=True)
+class Network:
+    """The columns of each table that do not count minutes."""
+
+    edges: Columns
+    route_numbers: np.ndarray  # of the rows of `edges`
+    airports: Columns  # for every airport of the month
+    metrics: dict[str, float]
+    delays: Columns  # in order of airport and hour
 
 
 @dataclass(frozen=True)
@@ -39,30 +48,26 @@ class _Links:
         )
 
 
-def reduce_stratum(month: Month, name: str, results: Sequence[TargetResult]) -> dict[str, pa.Table]:
-    """The stratum's rows of every table but `runs`."""
-
+def describe_network(inputs: SearchInputs, name: str, results: Sequence[TargetResult]) -> Network:
     def rng(purpose: str) -> np.random.Generator:
         return generator(month.method.seed, month.name, name, "reduce", purpose)
 
-    legs, nodes, links = month.legs.of_stratum(name), month.strata[name].nodes, _Links.of(results)
-    accounts = Accounts(legs, account_for(legs), month.clocks)
+    month, nodes, links = inputs.month, inputs.matrices[name].nodes, _Links.of(results)
+    legs = month.legs[month.strata[name].rows(month.legs)]
     airports = airports_of(legs)
     hourly = hourly_delay(legs, airports)
     source, target = np.searchsorted(nodes, [links.source, links.target])
     shape = metrics.describe(len(nodes), source, target, rng("community"))
 
-    by_airport = accounts.airports() | _described(month) | _searched(month, links)
-    by_airport["observed_hours"] = _placed(legs, airports, np.count_nonzero(hourly.flights, axis=1))
+    by_airport = _searched(month, links)
+    observed = np.count_nonzero(hourly.flights, axis=1)
+    by_airport["observed_hours"] = np.nan_to_num(_placed(legs, airports, observed))
     for column, values in (_degrees(legs, nodes, links) | shape.by_node).items():
         by_airport[column] = _placed(legs, nodes, values)
     figures = {
         "nodes": len(nodes),
         "links": len(source),
-        "flights": len(legs),
-        "delay_minutes": accounts.minutes.late.sum(),
-        "tail_share": accounts.tail_share(),
-        **_checks(results, by_route=month.routes is not None),
+        **_checks(results, by_route=inputs.routes is not None),
         **_exponents(hourly, rng("surrogates")),
         **shape.metrics,
     }
@@ -70,42 +75,23 @@ def reduce_stratum(month: Month, name: str, results: Sequence[TargetResult]) -> 
     baseline = metrics.random_baseline(len(nodes), len(source), count, rng("baseline"))
     for metric, (mean, deviation) in baseline.items():
         figures |= {f"{metric}_random": mean, f"{metric}_random_std": deviation}
-    linked = np.isin(accounts.route_numbers, legs.route_number(links.source, links.target))
-    tables = {
-        "edges": _edges(accounts, links),
-        "airports": {column: values[airports] for column, values in by_airport.items()},
-        "metrics": {metric: [value] for metric, value in figures.items()},
-        "delays": _delays(accounts, airports, hourly),
-        "routes": accounts.routes | {"linked": linked},
-        "days": accounts.days(),
-        "route_days": accounts.route_days(),
-        "turns": accounts.turns(),
-    }
-    return {table: _table(table, name, columns) for table, columns in tables.items()}
+    routes = legs.route_number(links.source, links.target)
+    return Network(
+        _edges(legs, links), routes, by_airport, figures, _delays(legs, airports, hourly)
+    )
 
 
-def _edges(accounts: Accounts, links: _Links) -> Columns:
+def _edges(legs: Legs, links: _Links) -> Columns:
     found = [link for result in links.results for link in result.links]
-    wanted = accounts.legs.route_number(links.source, links.target)
-    route = np.searchsorted(accounts.route_numbers[:-1], wanted)
-    direct = accounts.route_numbers[route] == wanted
     return {
-        "source": accounts.codes(links.source),
-        "target": accounts.codes(links.target),
+        "source": texts(legs.airports, links.source),
+        "target": texts(legs.airports, links.target),
         "lag": [link.lag for link in found],
         "lags": [link.lags for link in found],
         "weight": links.weight,
         "p_value": [link.p_value for link in found],
         "effect": [effect for result in links.results for effect in result.effects],
-        **{name: accounts.routes[name][route] * direct for name in ("flights", "carried_minutes")},
     }
-
-
-def _described(month: Month) -> Columns:
-    columns = {"airport": np.array(month.legs.airports, object)}
-    for column in ("name", "city", "latitude", "longitude", "time_zone"):
-        columns[column] = np.array([getattr(each, column) for each in month.airports], object)
-    return columns
 
 
 def _searched(month: Month, links: _Links) -> Columns:
@@ -155,26 +141,11 @@ def _exponents(hourly: Hourly, rng: np.random.Generator) -> dict[str, float]:
     }
 
 
-def _delays(accounts: Accounts, airports: np.ndarray, hourly: Hourly) -> Columns:
-    legs = accounts.legs
+def _delays(legs: Legs, airports: np.ndarray, hourly: Hourly) -> Columns:
     row, hour = cells = np.nonzero(hourly.flights)
-    place = np.searchsorted(airports, legs.destination) * legs.hours + legs.arrival // 60
-    late = np.bincount(place, accounts.minutes.late, hourly.flights.size)
     return {
-        "airport": accounts.codes(airports[row]),
+        "airport": texts(legs.airports, airports[row]),
         "hour": (legs.start + 60 * hour).astype("M8[us]"),
         "mean_delay": hourly.total[cells].astype(float) / hourly.flights[cells],
         "flights": hourly.flights[cells],
-        "delay_minutes": late[row * legs.hours + hour],
     }
-
-
-def _table(name: str, stratum: str, columns: Columns) -> pa.Table:
-    """The columns in the table's schema, with null for NaN."""
-    schema = result_schema(name)
-    arrays = {
-        column: pa.array(values, schema.field(column).type, from_pandas=True)
-        for column, values in columns.items()
-    }
-    rows = len(next(iter(arrays.values())))
-    return pa.table({"stratum": pa.repeat(stratum, rows), **arrays}, schema=schema)

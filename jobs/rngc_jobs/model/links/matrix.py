@@ -9,20 +9,22 @@ import numpy as np
 from rngc.scores import Scores, score
 from rngc.search.embedding import Link
 from rngc_configs.method import Method
-from rngc_jobs.model.lateness import Hourly, lateness
 from rngc_jobs.model.legs import HOURS_PER_DAY, UNKNOWN, Legs
+from rngc_jobs.model.links.lateness import Hourly, lateness
+from rngc_jobs.model.strata import Stratum
 
 OWN_LAGS = (1, 2)  # hours; older ones change an effect by little
 
 
 @dataclass(frozen=True)
-class Stratum:
-    """The whole system or one airline in one month. Each matrix is nodes × hours."""
+class Matrices:
+    """Of one stratum in one month. Each matrix is nodes × hours."""
 
-    name: str
+    stratum: Stratum
     nodes: np.ndarray  # the airports with enough observed hours, as `Legs` numbers them
     node_of: np.ndarray  # by airport: its place among the nodes, or UNKNOWN
     arrival_hours: np.ndarray  # by node
+    arrival_days: np.ndarray  # by node: the dates of the flights that arrived there
     delay: np.ndarray  # equation 11: the mean arrival delay in minutes; NaN is a gap
     source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
 
@@ -60,9 +62,9 @@ class Stratum:
         return tuple(float(sum(next(parts) for _ in link.lags)) for link in links)
 
 
-def build_stratum(legs: Legs, name: str, method: Method) -> Stratum:
+def build_matrices(legs: Legs, stratum: Stratum, method: Method) -> Matrices:
     """`legs` holds the flights of every airline."""
-    legs = legs.of_stratum(name)
+    legs = legs[stratum.rows(legs)]
     airports = airports_of(legs)
     arrivals = sources = hourly_delay(legs, airports)
     if method.source == "departure":
@@ -71,9 +73,12 @@ def build_stratum(legs: Legs, name: str, method: Method) -> Stratum:
     kept = np.maximum(arrival_hours, source_hours) >= method.min_hours
     delay = mean_delay(arrivals[kept])
     source_delay = delay if sources is arrivals else mean_delay(sources[kept])
-    node_of = np.full(len(legs.airports), UNKNOWN)
-    node_of[airports[kept]] = np.arange(len(delay))
-    return Stratum(name, airports[kept], node_of, arrival_hours[kept], delay, source_delay)
+    nodes, node_of = airports[kept], np.full(len(legs.airports), UNKNOWN)
+    node_of[nodes] = np.arange(len(nodes))
+    flown = np.zeros((len(legs.airports), legs.day.max(initial=0) + 1), bool)
+    flown[legs.destination[legs.arrived], legs.day[legs.arrived]] = True
+    days = np.count_nonzero(flown[nodes], axis=1)
+    return Matrices(stratum, nodes, node_of, arrival_hours[kept], days, delay, source_delay)
 
 
 def airports_of(legs: Legs) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rngc.jit import inlined, summing_kernel
-from rngc_jobs.model.matrix import Stratum
+from rngc_jobs.model.links.matrix import Matrices
 
 # A source without a route needs a t of about 6 to pass. Those with less than this in the screening
 # are not fitted at all, and of the others only the best few.
@@ -11,14 +11,14 @@ SCREENING_Z, MOST_SCREENED = 3.5, 6
 
 
 def screen(
-    errors: np.ndarray, stratum: Stratum, eligible: np.ndarray, max_lag: int, shift_hours: int
+    errors: np.ndarray, hourly: Matrices, eligible: np.ndarray, max_lag: int, shift_hours: int
 ) -> list[tuple[int, int]]:
     """The eligible nodes and their lags that go best with what the routes leave unexplained.
 
     `errors` is the sum of that in each hour, and the sources are moved later by `shift_hours`.
     """
     z = np.zeros((max_lag, len(eligible)), np.float32)
-    if not _score(errors, stratum.source_lateness, stratum.source_spread, eligible, shift_hours, z):
+    if not _score(errors, hourly.source_lateness, hourly.source_spread, eligible, shift_hours, z):
         return []
     lag, node = np.nonzero(z > SCREENING_Z)
     best = np.argsort(-z[lag, node], kind="stable")[:MOST_SCREENED]

@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rngc.jit import inlined, summing_kernel
-from rngc_jobs.model import turns
-from rngc_jobs.model.lateness import CEILING_MINUTES, lateness
 from rngc_jobs.model.legs import UNKNOWN, Legs
+from rngc_jobs.model.links.lateness import CEILING_MINUTES, lateness
 from rngc_jobs.model.stations import Board
+from rngc_jobs.model.turns import SAME_NUMBER, Stays
 
 # Delay within a turn's slack counts for this much, since crews and gates pass a little of it on.
 WITHIN_SLACK = 0.1
-SAME_NUMBER = 30  # A through flight keeps its number, and is so many times likelier to be the one.
 # The chance that a slot's aircraft comes from where it usually does. Rotations repeat on about
 # half of the days at a hub, and a lower figure keeps one odd day from undoing what was learned.
 REPEATS = 0.4
@@ -67,13 +66,11 @@ class Inbound:
     airports: int
 
     @classmethod
-    def of_arrivals(cls, legs: Legs) -> "Inbound":
-        board = Board.of(legs.station(legs.destination), legs.arrival, np.flatnonzero(legs.arrived))
-        quick = turns.quick_turn_minutes(legs, board)
+    def of_arrivals(cls, legs: Legs, stays: Stays) -> "Inbound":
+        board, quick, likelihood = stays.arrivals, stays.quick_minutes, stays.likelihood
         sources = _sources(board, legs.arrival, legs.arrival_delay, legs.origin, legs.number)
-        likelihood = turns.likelihood_of_stay(quick)
         inbound = cls(board, sources, likelihood, quick.astype(np.float32), len(legs.airports))
-        demand = _demand(inbound._flights(legs, legs.row, None), sources, likelihood)
+        demand = _demand(inbound._flights(legs, legs.row, np.inf), sources, likelihood)
         return replace(inbound, sources=sources._replace(weight=1 / (demand + NONE_OF_THEM)))
 
     @classmethod
@@ -87,18 +84,19 @@ class Inbound:
         return cls(board, _sources(board, *columns), likelihood, quick, len(legs.airports))
 
     def candidate(self, legs: Legs, slot: np.ndarray, max_lag: int) -> Candidate:
-        """For flights that arrived. A slot is an airline's flights on a route at one hour."""
+        """For flights that arrived. A slot is an airline's flights on a route at one hour.
+
+        `max_lag` counts back from the departure, so that a flight's length does not matter.
+        """
         flights = self._flights(legs, slot, max_lag)
         value, exposure, stay = _expect(
             flights, self.sources, self.likelihood, self.quick_turn, self.airports
         )
         lag = legs.arrival // 60 - (legs.departure - stay.round().astype(np.int32)) // 60
-        return Candidate(value, exposure, lag.clip(1, max_lag) * (flights.first < flights.end))
+        return Candidate(value, exposure, lag.clip(1) * (flights.first < flights.end))
 
-    def _flights(self, legs: Legs, slot: np.ndarray, max_lag: int | None) -> _Flights:
-        earliest = legs.departure - (self.likelihood.shape[1] - 1)
-        if max_lag is not None:
-            earliest = np.maximum(earliest, (legs.arrival // 60 - max_lag) * 60)
+    def _flights(self, legs: Legs, slot: np.ndarray, max_lag: float) -> _Flights:
+        earliest = legs.departure - int(min(self.likelihood.shape[1] - 1, 60 * max_lag))
         station = legs.station(legs.origin)
         first, end = (self.board.until(station, when) for when in (earliest - 1, legs.departure))
         return _Flights(

@@ -13,9 +13,9 @@ from rngc.estimators.grouped import Fits, fit_groups
 from rngc.search.embedding import Embedding, Link, grow, prune, weigh
 from rngc.search.significance import required_alpha
 from rngc_jobs.model.legs import UNKNOWN
-from rngc_jobs.model.matrix import Stratum
-from rngc_jobs.model.routes import Arrivals, Evidence, Routes
-from rngc_jobs.model.screening import screen
+from rngc_jobs.model.links.matrix import Matrices
+from rngc_jobs.model.links.routes import Arrivals, Evidence, Routes
+from rngc_jobs.model.links.screening import screen
 
 FEWEST_ROUTE_FLIGHTS = 20  # The fit has seven terms, and needs rows to spare.
 ROUTE_SHARE = 0.99  # of α; aircraft fly on routes, so little else can carry delay
@@ -30,7 +30,7 @@ class Field:
     """Who may drive one target in one stratum, and their shares of α. The timetable decides this,
     so the search, its control and its phantoms have the same field."""
 
-    stratum: Stratum
+    matrices: Matrices
     routes: Routes
     tested: np.ndarray  # the routes with enough flights, from another airport that is a node
     route_shares: np.ndarray
@@ -38,17 +38,17 @@ class Field:
     lag_share: float  # of each lag of such a source
 
     @classmethod
-    def of(cls, arrivals: Arrivals, stratum: Stratum, max_lag: int) -> "Field":
-        routes = arrivals.routes(stratum.name)
-        node = stratum.node_of[routes.source]
+    def of(cls, arrivals: Arrivals, matrices: Matrices, max_lag: int) -> "Field":
+        routes = arrivals.routes(matrices.stratum)
+        node = matrices.node_of[routes.source]
         possible = (node != UNKNOWN) & (routes.source != arrivals.target)
         (tested,) = (possible & (routes.flights >= FEWEST_ROUTE_FLIGHTS)).nonzero()
-        off_route = stratum.nodes != arrivals.target
+        off_route = matrices.nodes != arrivals.target
         off_route[node[tested]] = False
         size = np.sqrt(routes.flights[tested])  # A busy route is the likelier link.
         lag_share = (1 - ROUTE_SHARE) / max(int(np.count_nonzero(off_route)) * max_lag, 1)
         shares = ROUTE_SHARE * size / max(size.sum(), 1)
-        return cls(stratum, routes, tested, shares, off_route, lag_share)
+        return cls(matrices, routes, tested, shares, off_route, lag_share)
 
 
 def search(evidence: Evidence, field: Field, alpha: float, max_lag: int) -> "RouteSearch":
@@ -70,7 +70,7 @@ class RouteSearch:
     """The candidates of one target and their tests. Routes are numbered first."""
 
     def __init__(self, evidence: Evidence, field: Field, alpha: float, max_lag: int) -> None:
-        self.evidence, self.stratum, self.alpha = evidence, field.stratum, alpha
+        self.evidence, self.matrices, self.alpha = evidence, field.matrices, alpha
         self.target, self.routes = evidence.arrivals.target, field.routes
         self.tested, self.fits = field.tested, evidence.fits(field.routes)
         self.links: list[Link] = []
@@ -78,13 +78,13 @@ class RouteSearch:
         errors = self.fits.errors[self.routes.rows]
         hourly = np.bincount(self.routes.hour, errors, evidence.arrivals.legs.hours)
         shift = evidence.shift_hours
-        self._off_route = screen(hourly, self.stratum, field.off_route, max_lag, shift)
+        self._off_route = screen(hourly, self.matrices, field.off_route, max_lag, shift)
         self.sources, self.shares = self.routes.source[self.tested], field.route_shares
         self._groups = self.routes.group[self.tested]
         self._p_values = self.fits.p_value[self._groups]
         self._queue = (self._p_values / self.shares).argsort(kind="stable").tolist()
         if nodes := [node for node, _ in self._off_route]:
-            self.sources = np.append(self.sources, self.stratum.nodes[nodes])
+            self.sources = np.append(self.sources, self.matrices.nodes[nodes])
             self.shares = np.append(self.shares, [field.lag_share] * len(nodes))
         self._fitted: dict[tuple[int, Embedding], Fits] = {}
 
@@ -143,7 +143,7 @@ class RouteSearch:
 
     def _source_lateness(self, candidate: int) -> np.ndarray:
         node, _ = self._off_route[candidate - len(self.tested)]
-        return self.stratum.source_lateness[self._source_hour(candidate), node]
+        return self.matrices.source_lateness[self._source_hour(candidate), node]
 
     def _fit_off_route(self, candidate: int, given: Iterable[int]) -> Fits:
         others = tuple(sorted(member for member in given if member >= len(self.tested)))

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from rngc_io.flights.schema import FLIGHTS
 from rngc_io.output.publish import with_column
 from rngc_jobs.model.legs import read_legs
-from rngc_jobs.model.minutes import account_for
-from rngc_jobs.model.rotations import find_rotations
-from rngc_jobs.model.turns import USUAL_TURN_MINUTES, needed_minutes
+from rngc_jobs.model.minutes.parts import account_for, needed_minutes
+from rngc_jobs.model.minutes.rotations import find_rotations
+from rngc_jobs.model.turns import USUAL_TURN_MINUTES, Stays
 from rngc_jobs.simulate.flights import System, world
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate.minutes import injected_reach
@@ -27,6 +27,7 @@ def leg(route, departure, left_late, arrived_late, tail="N1", status=None):
 
     return {
         "tail": tail,
+        "flight_date": at(0).date(),
         "origin": route[0],
         "destination": route[1],
         "scheduled_departure": at(departure),
@@ -41,7 +42,7 @@ def parts(*rows):
     """Each flight's carried, ground and air minutes, and the minutes that it caused later."""
     legs = read_legs(pa.Table.from_pylist(rows, FLIGHTS))
     found = account_for(legs)
-    later = (found.ground + found.air) * found.knock_on
+    later = found.spread.knock_on(len(legs))
     return np.array([found.carried, found.ground, found.air, later]).T[np.argsort(legs.row)]
 
 
@@ -59,7 +60,7 @@ QUICK = 60 + USUAL_TURN_MINUTES
         pytest.param(leg("BC", QUICK, None, 40), (40, 0, 0), id="departure unknown"),
         pytest.param(leg("BC", QUICK, 30, -5), (0, 0, 0), id="early arrival"),
         pytest.param(leg("BC", 900, 70, 70), (0, 70, 0), id="a night on the ground"),
-        pytest.param(leg("BC", QUICK, 70, 70, "N2"), (0, 70, 0), id="another aircraft"),
+        pytest.param(leg("BC", QUICK, 70, 70, None), (50, 20, 0), id="a blank tail"),
         pytest.param(leg("CA", QUICK, 70, 70), (0, 70, 0), id="a leg is missing"),
         pytest.param(leg("BC", QUICK, None, None), (0, 0, 0), id="cancelled"),
         pytest.param(leg("BC", QUICK, 70, None, status="diverted"), (0, 0, 0), id="diverted"),
@@ -69,6 +70,11 @@ QUICK = 60 + USUAL_TURN_MINUTES
 )
 def test_lateness_splits_into_three_parts(outbound, expected):
     assert parts(outbound, INBOUND)[0, :3] == pytest.approx(expected)
+
+
+def test_no_guess_joins_two_aircraft_that_their_tails_tell_apart():
+    before, after = leg("CA", -QUICK, 0, 0), leg("CA", 3 * QUICK, 0, 0, "N2")
+    assert parts(leg("BC", QUICK, 70, 70, "N2"), INBOUND, before, after)[0, 0] == 0
 
 
 def test_born_minutes_share_what_they_cause_on_all_later_legs():
@@ -112,10 +118,10 @@ def made():
 
 def test_tails_give_the_true_rotations_and_turn_time(made):
     legs = read_legs(made.flights())
-    inbound, guessed = find_rotations(legs)
+    inbound, guessed, *_ = find_rotations(legs, Stays.of(legs))
     both_flew = legs.arrived & legs.arrived[made.inbound]
     assert np.mean(inbound[both_flew] == made.inbound[both_flew]) > 0.999
-    assert not guessed[legs.arrived].any()
+    assert guessed.mean() < 0.001
     assert np.median(needed_minutes(legs, inbound)) == pytest.approx(24, abs=2)
 
 
@@ -127,7 +133,8 @@ def test_carried_minutes_are_the_true_ones_with_tails_without_and_with_a_placeho
     legs = read_legs(flights)
     found = account_for(legs)
     true = np.nan_to_num(np.minimum(made.carried, made.delay).clip(0))
-    assert found.guessed[legs.arrived].mean() == (tail != "N1")
+    guessed = found.rotations.guessed[found.rotations.inbound >= 0]
+    assert guessed.mean() == pytest.approx(float(tail != "N1"), abs=0.001)
     assert found.carried.sum() == pytest.approx(true.sum(), rel=0.05 if tail == "N1" else 0.2)
     by_route = [np.bincount(legs.route, minutes) for minutes in (found.carried, true)]
     assert np.corrcoef(by_route)[0, 1] > 0.95
@@ -142,7 +149,9 @@ def test_guessing_invents_little_where_aircraft_bring_nothing():
 def test_less_and_more_slack_do_what_flying_the_month_again_does(made):
     legs = read_legs(made.flights())
     found, count = account_for(legs), len(legs.airports)
-    reach, change = (found.with_more_slack(minutes, legs.origin, count) for minutes in (-10, 10))
+    reach, change = (
+        found.chains.with_more_slack(minutes, legs.origin, count) for minutes in (-10, 10)
+    )
     for airport in map(legs.airports.index, ("ORD", "ATL", "DEN")):
         padded = replace(made, slack=made.slack + 10 * (legs.origin == airport))
         saved = np.fmax(made.delay, 0).sum() - np.fmax(padded.delay, 0).sum()

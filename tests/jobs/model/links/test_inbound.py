@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from rngc_jobs.model import inbound
-from rngc_jobs.model.lateness import CEILING_MINUTES, lateness
 from rngc_jobs.model.legs import hour_of_day, read_legs, run_numbers
+from rngc_jobs.model.links import inbound
+from rngc_jobs.model.links.lateness import CEILING_MINUTES, lateness
+from rngc_jobs.model.turns import Stays
 from rngc_jobs.simulate.flights import System, world
 
 
@@ -14,12 +15,12 @@ def made():
 
 def candidate(legs, flights):
     slot = run_numbers(flights.route, flights.airline, hour_of_day(flights.departure))
-    return inbound.Inbound.of_arrivals(legs).candidate(flights, slot, 24), slot
+    return inbound.Inbound.of_arrivals(legs, Stays.of(legs)).candidate(flights, slot, 24), slot
 
 
 def test_the_first_flight_of_a_slot_has_the_weighted_mean_of_what_aircraft_could_bring(made):
     legs = read_legs(made.flights())
-    flights, table = legs[legs.arrived], inbound.Inbound.of_arrivals(legs)
+    flights, table = legs[legs.arrived], inbound.Inbound.of_arrivals(legs, Stays.of(legs))
     found, slot = candidate(legs, flights)
     free = table.sources.weight[np.argsort(table.board.rows)]
     for i in np.unique(slot, return_index=True)[1][::7]:

@@ -6,11 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from rngc.estimators.grouped import Fits, fit_groups
-from rngc_io.output.schemas import ALL
-from rngc_jobs.model.conditions import Conditions, TargetConditions
-from rngc_jobs.model.inbound import Candidate, Inbound
-from rngc_jobs.model.lateness import lateness
-from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, Legs, hour_of_day, run_numbers, runs
+from rngc_jobs.model.legs import (
+    MINUTES_PER_DAY,
+    UNKNOWN,
+    Legs,
+    hour_of_day,
+    quietest_hours,
+    run_numbers,
+    runs,
+)
+from rngc_jobs.model.links.conditions import Conditions, TargetConditions
+from rngc_jobs.model.links.inbound import Candidate, Inbound
+from rngc_jobs.model.links.lateness import lateness
+from rngc_jobs.model.strata import Stratum
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ class Arrivals:
     @classmethod
     def of(cls, target: int, legs: Legs, conditions: Conditions) -> "Arrivals":
         # Days begin when the fewest flights are due, so that no busy evening is split in two.
-        night = 60 * _quietest_hour(legs.arrival)
+        night = 60 * quietest_hours(legs.destination * 0, legs.arrival)[0]
         late = lateness(legs.arrival_delay)
         return cls(
             target,
@@ -55,10 +63,23 @@ class Arrivals:
             airline_route_starts=runs(legs.origin, legs.airline),
         )
 
-    def routes(self, stratum: str) -> Routes:
-        legs, by_airline = self.legs, stratum != ALL
+    def among(self, rows: np.ndarray) -> "Arrivals":
+        legs = self.legs[rows]
+        return replace(
+            self,
+            legs=legs,
+            slot=self.slot[rows],
+            day=self.day[rows],
+            lateness=self.lateness[rows],
+            route_starts=runs(legs.origin),
+            airline_route_starts=runs(legs.origin, legs.airline),
+        )
+
+    def routes(self, stratum: Stratum) -> Routes:
+        """Of one airline, or else of all these flights."""
+        legs, by_airline = self.legs, stratum.kind == "airline"
         bounds = self.airline_route_starts if by_airline else self.route_starts
-        ours = legs.airline == legs.airline_of(stratum) if by_airline else np.ones(len(legs), bool)
+        ours = stratum.holds(legs)
         (group,), (rows,) = ours[bounds[:-1]].nonzero(), ours.nonzero()
         starts, hour = bounds[group], legs.arrival[rows] // 60
         flights = bounds[group + 1] - starts
@@ -68,7 +89,7 @@ class Arrivals:
 @dataclass(frozen=True)
 class Evidence:
     """The target's flights set against their sources: the real ones, those of other days in the
-    control, or those of phantom origins. One regression a route serves every stratum."""
+    control, or those of phantom origins. One regression a route serves every airline."""
 
     arrivals: Arrivals
     candidate: Candidate
@@ -96,6 +117,15 @@ class Evidence:
         variables = np.array([*given, value, arrivals.lateness], np.float32)
         return cls(arrivals, candidate, variables, shift_hours)
 
+    def within(self, stratum: Stratum) -> "Evidence":
+        """What serves a stratum. Several airlines together need regressions of their own."""
+        if stratum.kind in ("system", "airline"):
+            return self
+        (rows,) = stratum.holds(self.arrivals.legs).nonzero()
+        candidate = Candidate(*(values[rows] for values in self.candidate))
+        variables = self.variables.take(rows, axis=1)
+        return Evidence(self.arrivals.among(rows), candidate, variables, self.shift_hours)
+
     def fits(self, routes: Routes) -> Fits:
         """Of all groups among which `routes` are."""
         return self._by_airline_and_route if routes.by_airline else self._by_route
@@ -112,9 +142,3 @@ class Evidence:
 
     def _fit(self, starts: np.ndarray) -> Fits:
         return fit_groups(self.variables, starts, self.arrivals.slot, self.arrivals.day)
-
-
-def _quietest_hour(minutes: np.ndarray) -> int:
-    """The middle of the five hours of the day with the fewest flights."""
-    flights = np.bincount(hour_of_day(minutes), minlength=24)
-    return int(np.convolve(np.tile(flights, 3), np.ones(5), "same")[24:48].argmin())

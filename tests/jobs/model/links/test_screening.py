@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from rngc_jobs.model.matrix import Stratum
-from rngc_jobs.model.screening import MOST_SCREENED, SCREENING_Z, screen
+from rngc_jobs.model.links.matrix import Matrices
+from rngc_jobs.model.links.screening import MOST_SCREENED, SCREENING_Z, screen
 
 NODES, HOURS, LAGS = 30, 240, 6
 
@@ -12,7 +12,7 @@ NODES, HOURS, LAGS = 30, 240, 6
 def test_the_screening_is_that_of_its_naive_twin(shift, causes):
     rng = np.random.default_rng(causes)
     delay = rng.normal(20, 8, (NODES, HOURS)).astype(np.float32)
-    stratum = Stratum("all", *[np.arange(NODES)] * 3, delay, delay)
+    stratum = Matrices("all", *[np.arange(NODES)] * 4, delay, delay)
     late = np.array([np.roll(stratum.source_lateness, shift + 1 + n, 0) for n in range(LAGS)])
     errors = rng.normal(size=HOURS) + sum(late[n % LAGS, :, n] for n in range(causes))
     errors[::7] = 0

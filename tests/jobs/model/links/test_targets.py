@@ -9,8 +9,9 @@ import pytest
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_jobs.model.legs import read_legs
-from rngc_jobs.model.matrix import build_stratum
-from rngc_jobs.model.month import compute_month
+from rngc_jobs.model.links.matrix import build_matrices
+from rngc_jobs.model.steps import compute_month
+from rngc_jobs.model.strata import Stratum
 from rngc_jobs.simulate.flights import System, routes, simulate, world
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate.scoring import Tally
@@ -40,7 +41,7 @@ def found(made):
 
 def test_the_matrix_is_the_mean_delay_by_airport_and_scheduled_hour(made):
     legs = read_legs(made.flights())
-    stratum = build_stratum(legs, "S2", Method())
+    stratum = build_matrices(legs, Stratum.named("S2", {}), Method())
     table = made.flights().to_pandas().query("airline == 'S2'")
     late = (table["actual_arrival"] - table["scheduled_arrival"]).dt.total_seconds() / 60
     expected = late.groupby([table["scheduled_arrival"].dt.floor("h"), table["destination"]]).mean()
@@ -101,13 +102,24 @@ def test_effect_is_what_really_follows_when_the_source_is_later(made, found):
     assert 0.7 < effect.sum() / sum(injected) < 1.4
 
 
-def test_lags_follow_the_timetable_up_to_the_largest(made, found):
+def test_lags_follow_the_timetable(made, found):
     assert all(link.lag in link.lags for link in found["edges"].itertuples())
     block = pd.Series(made.legs.arrival - made.legs.departure).groupby(made.legs.route).first()
     ends = (np.searchsorted(made.legs.airports, found["edges"][e]) for e in ("source", "target"))
     hours = block[made.legs.route_number(*ends)].to_numpy() / 60
     assert (found["edges"]["lag"] - hours).median() == pytest.approx(1, abs=0.5)
-    assert search(made.flights(), max_lag=2)["edges"]["lags"].explode().max() == 2
+
+
+def test_long_flights_are_linked_as_short_ones_are(made, found):
+    """Each flight to ORD takes a day longer."""
+    flights = made.flights().to_pandas()
+    longer = flights["destination"] == "ORD"
+    for column in ("scheduled_arrival", "actual_arrival"):
+        flights.loc[longer, column] += pd.Timedelta(days=1)
+    edges = search(pa.Table.from_pandas(flights, made.flights().schema))["edges"]
+    into_hub, before = (each.query("target == 'ORD'") for each in (edges, found["edges"]))
+    assert len(pairs(into_hub) & pairs(before)) >= 0.9 * len(before) > 10
+    assert into_hub["lag"].min() > 24
 
 
 def test_delay_that_travels_without_a_flight_is_a_link_without_flights(made):
@@ -132,10 +144,28 @@ def test_departure_delay_shows_what_is_born_on_the_ground():
     assert found <= set(routes(padded)) and len(found) >= 0.9 * len(routes(padded))
 
 
-def test_a_few_days_are_skipped_with_a_reason(made):
-    flights = made.flights().filter(np.arange(len(made.legs)) % 31 < 4)
-    reasons = search(flights, min_hours=40)["airports"].set_index("airport")["skip_reason"]
-    assert reasons["ORD"] == "too short: 5 days, 7 needed"
+@pytest.mark.parametrize("stray_days", [[], [25]])
+def test_a_few_days_are_skipped_with_a_reason_however_far_apart(made, stray_days):
+    flights = made.flights().filter(
+        np.isin(np.arange(len(made.legs)) % 31, [0, 1, 2, 3, *stray_days])
+    )
+    tables = search(flights, min_hours=40)
+    reasons = tables["airports"].set_index("airport")["skip_reason"]
+    assert reasons["ORD"] == f"too short: {4 + len(stray_days)} days, 7 needed"
+    assert tables["edges"].empty
+
+
+def test_a_group_is_searched_as_the_airlines_that_it_holds(made):
+    groups = {"One": ["S2"], "Each": list(made.legs.airlines), "Two": ["S1", "S2"]}
+    edges = search(made.flights(), ["all", "S1", "S2", *groups], groups=groups)["edges"]
+    of = {
+        name: rows.drop(columns="stratum").reset_index(drop=True)
+        for name, rows in edges.groupby("stratum")
+    }
+    pd.testing.assert_frame_equal(of["One"], of["S2"])
+    pd.testing.assert_frame_equal(of["Each"], of["all"])
+    own = pairs(of["S1"]) | pairs(of["S2"])
+    assert len(pairs(of["Two"]) & own) >= 0.9 * len(own) > 10
 
 
 @pytest.mark.parametrize("preset", ["paper", "ngc", "te", "gc"])

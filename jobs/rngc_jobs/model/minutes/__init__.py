@@ -1,0 +1,1 @@
+"""Each flight's minutes, and their sums."""
