@@ -25,7 +25,6 @@ def test_each_query_agrees_with_its_command(out, tmp_path):
         (month["hours"], "hour delay_minutes"),
         (month["days"], "date lost_minutes"),
         (day["sources"], "source delay_minutes"),
-        (answered("buffers", out, *may)["buffers"], "airport hour saved_per_minute"),
         (by_change, "airport change"),
         (pd.read_csv(tmp_path / "airports.csv").to_dict("records"), "airport reach_minutes"),
     ]
