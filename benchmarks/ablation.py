@@ -23,8 +23,8 @@ from rngc_jobs.model.links import conditions, inbound, lateness
 from rngc_jobs.simulate import series
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate import links
+from rngc_jobs.validate.link_tables import link_cells
 from rngc_jobs.validate.months import real_months
-from rngc_jobs.validate.real import link_cells
 from rngc_jobs.validate.scoring import markdown
 from rngc_jobs.validate.series import trial
 

@@ -3,6 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
+UNKNOWN = "n/a"
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -44,3 +49,17 @@ def markdown(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]
     cells.insert(1, ["-" * width for width in widths])
     lines = (" | ".join(map(str.ljust, row, widths)) for row in cells)
     return "\n".join([title, "", *(f"| {line} |" for line in lines), ""])
+
+
+def rank_correlation(first: pd.Series, second: pd.Series) -> float:
+    return first.corr(second, "spearman") if min(first.nunique(), second.nunique()) > 2 else np.nan
+
+
+def shown(value: float, form: str = ".1%") -> str:
+    return UNKNOWN if pd.isna(value) else format(value, form)
+
+
+def table_of(title: str, rows: list[dict[str, str]]) -> str:
+    """Without the columns that no row knows."""
+    header = [name for name in rows[0] if any(row[name] != UNKNOWN for row in rows)]
+    return markdown(title, header, [[row[name] for name in header] for row in rows])
