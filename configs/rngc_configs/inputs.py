@@ -38,6 +38,7 @@ Meaning = Literal[
     "marketing_number",
     "take_off",
     "landing",
+    "elapsed_time",
     "taxi_out",
     "taxi_in",
     "brand",

@@ -1,5 +1,6 @@
 """What became of every row: read = used + dropped, by reason."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -37,6 +38,9 @@ class Account:
     unknown_airports: dict[str, int] = field(default_factory=dict)  # dropped rows by airport
     doubtful_zones: dict[str, int] = field(default_factory=dict)  # used rows by airport
     differences: list[str] = field(default_factory=list)  # between files, a sentence for each two
+    # Dropped rows by "airline AA" and "airport DFW", apart from repeats and extra flights.
+    lost: dict[str, int] = field(default_factory=dict)
+    unknown_statuses: dict[str, int] = field(default_factory=dict)  # used rows by their words
 
     @property
     def rows_read(self) -> int:
@@ -69,6 +73,8 @@ class Account:
             both("unknown_airports"),
             both("doubtful_zones"),
             self.differences + other.differences,
+            both("lost"),
+            both("unknown_statuses"),
         )
 
     def __str__(self) -> str:
@@ -85,6 +91,8 @@ class Account:
                 f"{_named(self.doubtful_zones)}. To correct one, set its time_zone under "
                 "[input.airports]."
             )
+        if self.unknown_statuses:
+            lines.append(f"  {how_to_explain(self.unknown_statuses)}")
         if (untold := len(self.differences) - MOST_NAMED) > 0:
             lines.append(f"  Files differed {untold:,} more times before these:")
         lines += [f"  {difference}" for difference in self.differences[-MOST_NAMED:]]
@@ -93,6 +101,15 @@ class Account:
 
 def dropped(reason: Reason, rows: int, example: str) -> Account:
     return Account(0, {reason.value: rows}, {reason.value: example}) if rows else Account()
+
+
+def how_to_explain(statuses: Mapping[str, int]) -> str:
+    word = json.dumps(Counter(statuses).most_common(1)[0][0], ensure_ascii=False)
+    return (
+        f"No outcome is known for the status {_named(statuses)}. Say under [input] in a --config "
+        f'file what each means: statuses = {{ {word} = "arrived" }}, or "cancelled", "diverted" or '
+        '"unknown".'
+    )
 
 
 def _named(rows: Mapping[str, int]) -> str:

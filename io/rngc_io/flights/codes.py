@@ -10,7 +10,7 @@ from rngc_io.airports import Airport, describe
 from rngc_io.errors import InputError
 from rngc_io.flights import layouts, limits, values
 from rngc_io.flights.sheet import Sheet
-from rngc_io.text.numbers import NO_VALUE
+from rngc_io.text.numbers import NO_VALUE, clean
 
 ENDS: tuple[Meaning, ...] = ("origin", "destination")
 NO_CODE, BAD_CODE, FIRST_CODE = range(3)  # places in every list of codes
@@ -44,11 +44,12 @@ def parse_codes(sheet: Sheet, layout: layouts.Layout, settings: InputSettings) -
         "origin": values.NO_AIRPORT,
         "destination": values.NO_AIRPORT,
     }
-    read = {
-        name: [values.code(text, words) for text in cells[name].texts()]
-        for name, words in missing.items()
-        if name in cells
-    }
+    texts = {name: cells[name].texts() for name in missing if name in cells}
+    for end in ENDS:
+        texts[end] = _airport_codes(texts[end], settings)
+    for name in texts.keys() & {"airline", "brand"}:
+        texts[name] = list(map(values.airline_in_name, texts[name]))
+    read = {name: [values.code(text, missing[name]) for text in texts[name]] for name in texts}
     if "tail" in cells:
         read["tail"] = [values.tail(text) for text in cells["tail"].texts()]
     if "airline" not in cells:
@@ -68,13 +69,31 @@ def parse_codes(sheet: Sheet, layout: layouts.Layout, settings: InputSettings) -
     return Codes(lists, places, [by_code.get(code, Airport(code)) for code in lists["origin"]])
 
 
+def _airport_codes(texts: list[str], settings: InputSettings) -> list[str]:
+    """With WAW for "Warsaw (WAW)". Of several possible codes, the first that is an airport's."""
+    possible = {
+        text: values.airports_in_name(text)
+        for text in texts
+        if clean(text) not in settings.airports
+    }
+    if not (codes := {code.upper() for each in possible.values() for code in each}):
+        return texts
+    airports = describe(codes, settings)
+
+    def choose(text: str) -> str:
+        known = (code for code in possible.get(text, []) if airports[code.upper()].time_zone)
+        return next(known, None) or next(filter(str.isupper, possible.get(text, [])), text)
+
+    return list(map(choose, texts))
+
+
 def _split_numbers(designators: list[str], sheet: Sheet) -> tuple[list[str], list[str]]:
     """The airlines and numbers of a file that has both in one column."""
     parts = [values.airline_and_number(code) for code in designators]
     airlines = [airline for airline, _ in parts]
     with_airline = np.array(airlines, bool).take(sheet.cells["flight_number"].index)
     if with_airline.mean() <= 0.5:
-        layouts.require(sheet.names, "airline")
+        layouts.require(sheet.names, [("airline",)])
     return airlines, [number for _, number in parts]
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError
+from rngc_io.flights import table_formats
 from rngc_io.months import is_month
 from rngc_io.storage import (
     absolute,
@@ -27,25 +28,31 @@ from rngc_io.storage import (
 
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".parq", ".pq")
 SUFFIXES += (".gz", ".bz2", ".xz", ".zst", ".zip")
+# Beside other files, one of these may well hold notes or a list of airports.
+ASIDES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".feather", ".arrow", ".orc")
+SUFFIXES += ASIDES
 STAGING = "_rngc/staging"
 STAGED_SUFFIX = ".staged"
 _STAGED = re.compile(rf"(.*)/{STAGING}/(month=[^/]+)/[^/]+\{STAGED_SUFFIX}")
 LAKE_NAME = r"[0-9a-f]{20}\.parquet"
 # Hidden files, the markers of other tools, and what a file system keeps for itself.
 _HIDDEN = re.compile(r"(^|/)([._]|~\$|lost\+found(/|$))")
+_ENTERED = {"_rngc", *table_formats.LOG_FOLDERS}
 
 Listing = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """One file of flights."""
+    """One file of flights, or one table that is read as a whole."""
 
     url: str  # absolute, with no credentials
     size: int
     stamp: str  # changes when the content may have
     modified: float = 0  # in seconds since 1970
     month: str | None = None  # that a folder such as `month=2006-05/` gives all of its flights
+    is_delta: bool = False  # It is the folder of a Delta table.
+    is_aside: bool = False  # It was met among other files, and need not be about flights.
 
     @property
     def name(self) -> str:
@@ -69,17 +76,49 @@ def discover(inputs: Sequence[str]) -> list[InputFile]:
             matches, named = _matches(fs, path)
             if not matches:
                 raise InputError(f"{absolute(given)}: no such file or folder.")
-            listing: Listing = {}
-            for match, details in matches.items():
-                is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
-                listing |= in_folder(fs, match) if is_folder else {match: details}
-            found = as_files(fs, listing, named)
+            found = _files(fs, matches, named)
         if not found:
             raise InputError(f"{absolute(given)} holds no flight files ({', '.join(SUFFIXES)}).")
         for file in found:
             files.pop(file.url, None)  # A file named twice takes its later place.
             files[file.url] = file
     return list(files.values())
+
+
+def _files(fs: AbstractFileSystem, matches: Listing, named: str) -> list[InputFile]:
+    listing: Listing = {}
+    everything: Listing = {}
+    for match, details in matches.items():
+        is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
+        below = _below(fs, match) if is_folder else {match: details}
+        listing |= _flight_files(below, match) if is_folder else below
+        everything |= below
+    folders = table_formats.delta_tables(fs, everything)
+    inside = tuple(f"{folder}/" for folder in folders)
+    listing = {path: listing[path] for path in listing if not path.startswith(inside)}
+    others = (path for path in listing if not re.search(rf"/{LAKE_NAME}$", path))
+    table_formats.refuse_parts_of_tables(fs, others)
+    files = as_files(fs, listing, named)
+    if folders or not all(path.lower().endswith(ASIDES) for path in listing):
+        files = [
+            replace(
+                file,
+                is_aside=file.url.lower().endswith(ASIDES) and locate(file.url)[1] not in matches,
+            )
+            for file in files
+        ]
+    return files + [_delta_table(fs, folder, everything) for folder in sorted(folders)]
+
+
+def _delta_table(fs: AbstractFileSystem, folder: str, listing: Listing) -> InputFile:
+    """Each change adds a commit to its log, so the last one stands for the table."""
+    own = [path for path in listing if path.startswith(f"{folder}/")]
+    last = max(path for path in own if table_formats.is_commit(path))
+    data = {path: listing[path] for path in own if is_table(path.removeprefix(folder))}
+    (commit,) = as_files(fs, {last: listing[last]}, folder)
+    size = sum(file.size for file in as_files(fs, data, folder))
+    stamp = f"{commit.name} {commit.stamp}"
+    return InputFile(url_of(fs, folder), size, stamp, commit.modified, is_delta=True)
 
 
 def as_files(fs: AbstractFileSystem, listing: Listing, named: str) -> list[InputFile]:
@@ -106,7 +145,14 @@ def in_folder(fs: AbstractFileSystem, folder: str) -> Listing:
 
     A month that an ingest has staged in full stands in for the one that it is about to replace.
     """
-    listing = _walk(folder) if is_local(fs) else files_under(fs, folder)
+    return _flight_files(_below(fs, folder), folder)
+
+
+def _below(fs: AbstractFileSystem, folder: str) -> Listing:
+    return _walk(folder) if is_local(fs) else files_under(fs, folder)
+
+
+def _flight_files(listing: Listing, folder: str) -> Listing:
     staged = {path: match for path in listing if (match := _STAGED.fullmatch(path))}
     replaced = tuple(f"{match[1]}/{match[2]}/" for match in staged.values())
     return {
@@ -169,7 +215,7 @@ def _walk(top: str) -> Listing:
             folders.clear()
             continue
         _require_readable(parent)
-        folders[:] = [name for name in folders if name == "_rngc" or not _HIDDEN.match(name)]
+        folders[:] = [name for name in folders if name in _ENTERED or not _HIDDEN.match(name)]
         for name in names:
             path = here / name
             if not _HIDDEN.match(name):

@@ -1,23 +1,28 @@
 """Which rows cannot be used, and why."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from rngc_configs.inputs import Meaning
+from rngc_io.errors import InputError
 from rngc_io.flights import limits
-from rngc_io.flights.account import Reason
+from rngc_io.flights.account import Reason, how_to_explain
 from rngc_io.flights.codes import BAD_CODE, ENDS
 from rngc_io.flights.columns import DATE_PARTS, NO_ZONE, SCHEDULED, Columns
+from rngc_io.flights.layouts import ARRIVAL
 from rngc_io.flights.sheet import Sheet
+from rngc_io.flights.statuses import NOT_UNDERSTOOD
 from rngc_io.flights.timing import Rows, Timing
 from rngc_io.flights.zones import EARLIEST, LATEST
 from rngc_io.text.numbers import clean
 
 DATES: tuple[Meaning, ...] = ("flight_date", *DATE_PARTS)
 SCHEDULE: tuple[Meaning, ...] = (*SCHEDULED, "block_time")
-ARRIVAL: tuple[Meaning, ...] = ("arrival_delay", "actual_arrival")
 DEPARTURE: tuple[Meaning, ...] = ("departure_delay", "actual_departure")
+MOST_STATUSES = 1_000  # A column of free text must not fill the account.
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,8 @@ class Fault:
 
 def find_faults(rows: Rows, timing: Timing, folder: tuple[float, float] | None) -> list[Fault]:
     """In the order in which they count. `folder` is the span of the month that a lake names."""
-    clocks = "scheduled_departure" in rows.columns.clocks
     leaves, lands, date = rows["scheduled_departure"], rows["scheduled_arrival"], timing.date
     unscheduled = np.isnan(leaves) | (np.isnan(lands) & np.isnan(rows["block_time"]))
-    if clocks:
-        unscheduled |= (leaves == 0) & (lands == 0)
     first, last = EARLIEST, LATEST
     if folder:
         first, last = folder[0] - limits.FROM_FOLDER, folder[1] + limits.FROM_FOLDER
@@ -66,12 +68,35 @@ def is_impossible(delay: np.ndarray) -> np.ndarray:
 def empty_rows(sheet: Sheet) -> np.ndarray:
     """The rows that are no rows: blank ones, and the header again where files were joined."""
     rows = np.arange(len(sheet))
-    for name in sorted(sheet.cells.keys() - sheet.from_folders, key=lambda name: name != "origin"):
+    for name in sorted(sheet.cells.keys() - sheet.added, key=lambda name: name != "origin"):
         cells, nothing = sheet.cells[name], {"", clean(sheet.names[name])}
         empty = [clean(text.lstrip("\ufeff")) in nothing for text in cells.texts()]
         if not (rows := rows[np.array(empty, bool).take(cells.index[rows])]).size:
             break
     return rows
+
+
+def unknown_statuses(sheet: Sheet, columns: Columns, rows: slice | np.ndarray) -> dict[str, int]:
+    """How many of `rows` have each status that is not understood, without any time in it."""
+    status = columns.numbers.get("status")
+    if status is None or NOT_UNDERSTOOD not in status.values:
+        return {}
+    cells = sheet.cells["status"]
+    counts = np.bincount(cells.index[rows][status[rows] == NOT_UNDERSTOOD]).tolist()
+    found: Counter[str] = Counter()
+    for text, count in zip(cells.texts(), counts, strict=False):
+        found[re.sub(r"\s+\d.*", "", text)[: limits.CODE_LENGTH]] += count
+    return dict((+found).most_common(MOST_STATUSES))
+
+
+def refuse_unknown_statuses(sheet: Sheet, columns: Columns) -> None:
+    """If most flights would have no outcome, the file's word for an arrival is among these."""
+    unknown = unknown_statuses(sheet, columns, slice(None))
+    if 2 * sum(unknown.values()) > len(sheet):
+        raise InputError(
+            f"most values of its column {sheet.names['status']} are not understood. "
+            + how_to_explain(unknown)
+        )
 
 
 def unknown_airports(columns: Columns, dropped: np.ndarray) -> dict[str, int]:

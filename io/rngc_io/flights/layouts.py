@@ -12,6 +12,9 @@ from rngc_configs.inputs import LOCAL, DateOrder, Meaning, Status
 from rngc_io.errors import InputError
 from rngc_io.text.blocks import UNDECODED
 
+Choices = tuple[Meaning, ...]
+ARRIVAL: Choices = ("arrival_delay", "actual_arrival")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -29,6 +32,7 @@ class Layout:
     no_departure_is_cancelled: bool = False
     no_delay_is_no_arrival: bool = False  # A clock beside an empty delay is of another airport.
     names_operators: bool = False  # It lists no flight again for the airlines that only sell it.
+    lists_extra_flights: bool = False  # A row with no schedule never had one.
 
     def spellings(self, meaning: Meaning) -> list[str]:
         return self.columns[meaning].split("|") if meaning in self.columns else []
@@ -80,6 +84,7 @@ LAYOUTS = (
             "cancelled": "Cancelled",
             "cancellation_code": "CancellationCode",
             "diverted": "Diverted",
+            "elapsed_time": "ActualElapsedTime",
             "taxi_out": "TaxiOut",
             "taxi_in": "TaxiIn",
             "take_off": "WheelsOff",
@@ -147,8 +152,14 @@ LAYOUTS = (
         },
         time_zone="America/Sao_Paulo",
         date_order="day-first",
-        statuses={"REALIZADO": "arrived", "CANCELADO": "cancelled", "NÃO REALIZADO": "cancelled"},
+        statuses={
+            "REALIZADO": "arrived",
+            "CANCELADO": "cancelled",
+            "NÃO REALIZADO": "cancelled",
+            "NÃO INFORMADO": "unknown",
+        },
         silence_is_punctual_before=date(2010, 1, 1),
+        lists_extra_flights=True,
         names_operators=True,
     ),
     Layout(
@@ -181,7 +192,7 @@ LAYOUTS = (
             "actual_arrival": "实际到达时间",
             "status": "航班是否取消",
         },
-        statuses={"取消": "cancelled"},
+        statuses={"取消": "cancelled", "是": "cancelled", "备降": "diverted", "返航": "diverted"},
     ),
     LAKE := Layout(
         "lake",
@@ -192,6 +203,26 @@ LAYOUTS = (
             "take_off": "take_off|take_off_time|actual_off|ATOT",
             "landing": "landing|landing_time|actual_on|ALDT",
             "brand": "brand|marketing_airline|marketing_carrier",
+        },
+        marks=(),
+    ),
+    Layout(
+        "the trade's abbreviations, and flight trackers",
+        {
+            "flight_date": "date",
+            "flight_number": "flight_no|flt_no|flight_iata|number|flight_id",
+            "tail": "reg|aircraft_registration|aircraft_reg",
+            "origin": "dep_airport|departure_airport|dep_iata|dep_icao|origin_iata|orig|from",
+            "destination": "arr_airport|arrival_airport|arr_iata|arr_icao|destination_iata|to",
+            "scheduled_departure": (
+                "STD|STOD|SOBT|scheduled_out|scheduled_departure_time|sched_dep|STD_UTC"
+            ),
+            "scheduled_arrival": (
+                "STA|STOA|SIBT|scheduled_in|scheduled_arrival_time|sched_arr|STA_UTC"
+            ),
+            "actual_departure": "AOBT|actual_out|ATD|ATOD|actual_departure_time|act_dep|ATD_UTC",
+            "actual_arrival": "AIBT|actual_in|ATA|ATOA|actual_arrival_time|act_arr|ATA_UTC",
+            "status": "flight_status",
         },
         marks=(),
     ),
@@ -214,7 +245,30 @@ LAYOUTS = (
         },
         marks=("year", "origin", "scheduled_departure"),
     ),
+    _united_states(
+        "BTS detailed statistics",
+        {
+            "flight_date": "Date (MM/DD/YYYY)",
+            "airline": "Carrier Code",
+            "block_time": "Scheduled Elapsed Time (Minutes)",
+            "elapsed_time": "Actual Elapsed Time (Minutes)",
+            "departure_delay": "Departure Delay (Minutes)",
+            "arrival_delay": "Arrival Delay (Minutes)",
+            "taxi_out": "Taxi-Out Time (Minutes)",
+            "taxi_in": "Taxi-In Time (Minutes)",
+            "take_off": "Wheels-off Time",
+            "landing": "Wheels-on Time",
+            "reported_carrier_minutes": "Delay Carrier (Minutes)",
+            "reported_weather_minutes": "Delay Weather (Minutes)",
+            "reported_nas_minutes": "Delay National Aviation System (Minutes)",
+            "reported_security_minutes": "Delay Security (Minutes)",
+            "reported_late_aircraft_minutes": "Delay Late Aircraft Arrival (Minutes)",
+        },
+        marks=("flight_date", "airline"),
+    ),
 )
+# These may as well be the day of an export or a row's serial number, so they are a last resort.
+VAGUE_NAMES = frozenset({"date", "number", "flightid"})
 
 
 def key(name: str) -> str:
@@ -254,7 +308,7 @@ def recognise(names: Mapping[Meaning, str], clocks: bool) -> Layout:
     """The layout whose conventions hold. The lake's has none: nothing is guessed for it."""
     for layout in LAYOUTS:
         marks = set(layout.marks)
-        if "scheduled_departure" not in names:
+        if "scheduled_departure" in marks - names.keys():
             # Names such as DepTime are common, so more of them must fit.
             marks -= {"scheduled_departure"}
             marks |= {"actual_departure", "departure_delay", "destination"}
@@ -274,19 +328,50 @@ def means(name: str, meaning: Meaning) -> bool:
     return any(key(name) in spelling for spelling in _SPELLINGS[meaning])
 
 
-def require(names: Mapping[Meaning, str], *choices: Meaning) -> None:
-    """Refuse a file that has none of `choices`, naming them as its own layout would."""
-    if names.keys() & choices:
+def missing(names: Mapping[Meaning, str]) -> list[Choices]:
+    """What a file with these columns still needs. Any one of each set of choices will do."""
+
+    def has(*meanings: Meaning) -> bool:
+        return all(meaning in names for meaning in meanings)
+
+    needs: dict[Choices, bool] = {  # with whether other columns stand in
+        ("scheduled_departure",): (
+            has("actual_departure", "departure_delay") or has("scheduled_arrival", "block_time")
+        ),
+        ("origin",): False,
+        ("destination",): False,
+        ("airline",): has("flight_number"),
+        ("scheduled_arrival", "block_time"): has("actual_arrival", "arrival_delay"),
+        ARRIVAL: has("departure_delay", "elapsed_time", "block_time"),
+    }
+    absent = [each for each in needs if not (needs[each] or any(map(has, each)))]
+    undated = not (has("flight_date") or has("year", "month", "day"))
+    if absent and undated and recognise(names, clocks=True).clocks:
+        absent.append(("flight_date",))
+    return absent
+
+
+def require(names: Mapping[Meaning, str], absent: Sequence[Choices], remark: str = "") -> None:
+    """Refuse a file that lacks these columns, naming them as its own layout would."""
+    if not absent:
         return
     closest = sorted(
         LAYOUTS,
         key=lambda each: (sum(n in each.spellings(m) for m, n in names.items()), each is LAKE),
         reverse=True,
     )
-    spelled = (next(s for layout in closest for s in layout.spellings(c)) for c in choices)
+
+    def spelled(meaning: Meaning) -> str:
+        return next(spelling for layout in closest for spelling in layout.spellings(meaning))
+
+    lines = [
+        f'{first} = "NAME"' + "".join(f"  # or {other}" for other in others)
+        for first, *others in absent
+    ]
     raise InputError(
-        f"it has no column {' or '.join(spelled)}. Export it again with that column; or, if it "
-        f'goes by another name, set {choices[0]} = "NAME" under [input.columns] in a --config file.'
+        f"it has {', '.join('no column ' + ' or '.join(map(spelled, each)) for each in absent)}. "
+        f"{remark}Export it again with what it lacks. Or, if its names differ, put them in place "
+        "of NAME in these lines of a --config file:\n" + "\n".join(["[input.columns]", *lines])
     )
 
 

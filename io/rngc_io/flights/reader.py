@@ -1,5 +1,6 @@
 """The one reader: any file of flights, in any layout, to months in the lake's schema."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,20 @@ from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import InputFile, is_table
 from rngc_io.flights.month import Months, delivered
+from rngc_io.flights.picker import NotFlightsError, Picker
 from rngc_io.flights.rows import flights_by_month
-from rngc_io.flights.sheet import Picker, Sheet, join_sheets, read_sheets
+from rngc_io.flights.sheet import Sheet, join_sheets
+from rngc_io.flights.tables import read_sheets
 from rngc_io.lake.combining import merge
 from rngc_io.lake.stored import read_deliveries, read_month
 from rngc_io.text.containers import Member, is_parquet, members, opened
+from rngc_io.text.delta import read_delta
 from rngc_io.text.parquet import count_row_groups, read_parquet
 
 # A smaller Parquet file is read in less time than its pieces would take to travel between workers.
 PIECE_BYTES = 2**24
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,25 @@ def read_file(file: InputFile, settings: InputSettings) -> Months:
 
     Raises InputError for a bad file. Bad rows are counted, and `month.check` judges their month.
     """
+    try:
+        return _read_delta(file, settings) if file.is_delta else _read_bytes(file, settings)
+    except NotFlightsError:
+        if not file.is_aside:
+            raise
+        log.warning("Passed over %s: no flight columns.", file.url)
+        return {}
+
+
+def _read_delta(file: InputFile, settings: InputSettings) -> Months:
+    picker = _picker(file, settings)
+    try:
+        sheet = picker.sheet(read_delta(file.url, picker.places))
+        return _months(file, [(file.name, sheet)], settings)
+    except InputError as error:
+        raise InputError(f"Cannot read {file.url}: {error}") from None
+
+
+def _read_bytes(file: InputFile, settings: InputSettings) -> Months:
     with opened(file.url) as stream:
         if file.month and is_parquet(stream):
             if deliveries := read_deliveries(stream):
@@ -61,7 +86,7 @@ def split_file(file: InputFile) -> list[Piece]:
     `join_pieces(file, [read_piece(piece, settings) for piece in split_file(file)], settings)`
     equals `read_file(file, settings)`. A small file is not even opened here.
     """
-    if file.size < 2 * PIECE_BYTES or file.month:
+    if file.size < 2 * PIECE_BYTES or file.month or file.is_delta:
         return [Piece(file)]
     with opened(file.url) as stream:
         groups = count_row_groups(stream) if is_parquet(stream) else 0

@@ -15,7 +15,9 @@ from rngc_io.flights.code_shares import repeated_rows
 from rngc_io.flights.codes import FIRST_CODE
 from rngc_io.flights.columns import Column, Columns, parse_columns
 from rngc_io.flights.dates import month_of
+from rngc_io.flights.gaps import count_lost
 from rngc_io.flights.month import MonthFlights
+from rngc_io.flights.repairs import repaired
 from rngc_io.flights.runways import runway_times
 from rngc_io.flights.schema import CAUSES, CHUNK_ROWS, CODED, INSTANT, NO_INSTANT, STATUSES
 from rngc_io.flights.sheet import Sheet
@@ -50,7 +52,8 @@ def flights_by_month(
         if sheet.broken:
             raise InputError(f"no line fits its header: {sheet.broken_example}.")
         return
-    columns = parse_columns(sheet, settings)
+    columns = repaired(parse_columns(sheet, settings))
+    faults.refuse_unknown_statuses(sheet, columns)
     refuse_wrong_zone(sheet, columns, settings)
     converted = _convert(columns, len(sheet), folder)
     drop_reason, months = converted.drop_reason, converted.month
@@ -58,10 +61,17 @@ def flights_by_month(
     drop_reason[repeated_rows(columns, converted.values, drop_reason == USED)] = CODE_SHARE
 
     def account(used: np.ndarray, lost: np.ndarray) -> Account:
-        total = Account(len(used), doubtful_zones=doubtful_zones(columns, used))
+        total = Account(
+            len(used),
+            doubtful_zones=doubtful_zones(columns, used),
+            unknown_statuses=faults.unknown_statuses(sheet, columns, used),
+        )
         for kind in sorted(set(drop_reason[lost].tolist())):
             (reason, shown), these = converted.reasons[kind], lost[drop_reason[lost] == kind]
             total += dropped(reason, len(these), f"{label}, {sheet.show(these[0], shown)}")
+            is_extra = reason is Reason.NO_SCHEDULE and columns.layout.lists_extra_flights
+            if not is_extra and reason is not Reason.REPEATED:
+                total += Account(lost=count_lost(columns, these))
             if reason is Reason.UNKNOWN_AIRPORT:
                 total = replace(total, unknown_airports=faults.unknown_airports(columns, these))
         return total

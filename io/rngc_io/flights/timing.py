@@ -9,8 +9,9 @@ from rngc_io.flights import limits
 from rngc_io.flights.codes import BAD_CODE
 from rngc_io.flights.columns import Columns
 from rngc_io.flights.schema import ARRIVED, CANCELLED, DIVERTED, UNKNOWN
+from rngc_io.flights.statuses import NOT_LEFT
 from rngc_io.flights.zones import Zones
-from rngc_io.text.times import DAY, HOUR, midnight
+from rngc_io.text.times import DAY, HOUR
 
 # With nothing else to go by, a clock is read as between 3 hours early and 21 hours late.
 LIKELY_DELAY = 9 * HOUR
@@ -39,6 +40,11 @@ class Rows:
 
     def has_timestamps(self, name: Meaning) -> bool:
         return self.has(name) and name not in self.columns.clocks
+
+    def offset(self, name: Meaning) -> np.ndarray | float:
+        """The offsets from UTC that a column of times states, and otherwise 0."""
+        offsets = self.columns.offsets
+        return np.nan_to_num(offsets[name][self._rows]) if name in offsets else 0
 
     def zones(self, end: Meaning) -> Zones:
         """Where an airport's zone is unknown any will do, since the row is dropped."""
@@ -87,11 +93,9 @@ def time_flights(rows: Rows) -> Timing:
         departure = rows.instants("scheduled_departure", "origin")[0]
     arrival = _scheduled_arrival(rows, departure)
     left_late, landed_late = _delays(rows, departure, arrival)
-    if until := rows.columns.layout.silence_is_punctual_before:
-        silent = (rows["status"] == ARRIVED) & np.isnan(left_late) & np.isnan(landed_late)
-        silent &= date < midnight(until.year, until.month, until.day)
-        left_late, landed_late = np.where(silent, 0, left_late), np.where(silent, 0, landed_late)
     status = _status(rows, left_late, landed_late)
+    if rows.has("status"):
+        left_late = np.where(rows["status"] == NOT_LEFT, np.nan, left_late)
     return Timing(
         date,
         departure,
@@ -183,7 +187,7 @@ def nearer(first: np.ndarray, last: np.ndarray, target: np.ndarray) -> np.ndarra
 def _status(rows: Rows, left_late: np.ndarray, landed_late: np.ndarray) -> np.ndarray:
     """The status that the file states. If it states none, a flight with an arrival has arrived."""
     stated, missing = rows["status"], np.isnan(landed_late)
-    status = np.where(missing | (stated == UNKNOWN), np.int8(UNKNOWN), np.int8(ARRIVED))
+    status = np.where(missing | (stated >= UNKNOWN), np.int8(UNKNOWN), np.int8(ARRIVED))
     if rows.columns.layout.no_departure_is_cancelled:
         status[missing & np.isnan(left_late)] = CANCELLED
     status[missing & (rows["cancellation_code"] > BAD_CODE)] = CANCELLED

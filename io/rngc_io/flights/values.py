@@ -1,13 +1,11 @@
 """What the text of a flag, a code or a status means."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from rngc_configs.inputs import Status
-from rngc_io.flights import layouts, limits
-from rngc_io.flights.schema import STATUSES
+from rngc_io.flights import limits
 from rngc_io.text.blocks import UNDECODED
 from rngc_io.text.numbers import NO_VALUE, UNREADABLE, clean, numbers
 
@@ -22,11 +20,13 @@ NO_TAIL |= {"ÄNKNOÆ"}  # This is UNKNOW as BTS garbled it in 2001.
 FLAGS = dict.fromkeys(["TRUE", "T", "YES", "Y"], 1.0) | dict.fromkeys(
     ["FALSE", "F", "NO", "N"], 0.0
 )
-STATUS_WORDS: dict[str, Status] = {status: status for status in STATUSES}
-STATUS_WORDS |= {"canceled": "cancelled", "cancel": "cancelled", "landed": "arrived"}
 
 _WHOLE = re.compile(r"0*(\d+)(?:[.,' ](\d{3}))?(?:[.,]0{1,2})?")
 _EXPONENT = re.compile(r"\d\.\d+E\+0?\d", re.ASCII)
+_BRACKETED_AIRPORT = re.compile(r"[(\[]\s*([A-Za-z]{3,4})\s*(?:[/,]\s*[A-Za-z]{3,4}\s*)?[)\]]")
+_LEADING_AIRPORT = re.compile(r"^([A-Z]{3,4})(?:\s[-–]\s|\s*[:/(]).")
+_BRACKETED_AIRLINE = re.compile(r'\S{3}.*\(([A-Z]{2,3}|[A-Z]\d|\d[A-Z])(?:\s*/\s*\w{2,3})?\)"?$')
+_REGISTRATION = re.compile(r"[A-Z\d]{1,2}-[A-Z\d]{3,5}|(?:N|JA|HL)\d[A-Z\d]{1,4}")
 # An IATA or ICAO airline, then a number or the rest of a call sign: MU5101, 8Z 303, EZY45XK.
 _DESIGNATOR = re.compile(r"([A-Z]{2,3}|[A-Z]\d|\d[A-Z])[ -]?0*(\d{1,4}[A-Z]{0,2})")
 
@@ -58,7 +58,26 @@ def tail(text: str) -> str:
     """A registration as `code` gives it. BTS's tails of 2001 hold letters in Latin-1."""
     if "\\" in text:
         text = UNDECODED.sub(lambda escape: chr(int(escape[1], 16)), text)
+    if "(" in text:  # A tracker gives the aircraft's type too: A320 (SP-LWA).
+        parts = (part.strip() for part in re.split(r"[()]", clean(text)))
+        text = next(filter(_REGISTRATION.fullmatch, parts), text)
     return code(text, NO_TAIL)
+
+
+def airports_in_name(text: str) -> list[str]:
+    """What may be the code in an airport's name, the likeliest first.
+
+    >>> airports_in_name("Warsaw (WAW/EPWA)"), airports_in_name("WAW - Warsaw")
+    (['WAW'], ['WAW'])
+    """
+    text = text.strip('" ')
+    return [*reversed(_BRACKETED_AIRPORT.findall(text)), *_LEADING_AIRPORT.findall(text)]
+
+
+def airline_in_name(text: str) -> str:
+    """LO for "LOT Polish Airlines (LO)". BTS's "OH (1)" is a code that was used twice."""
+    match = _BRACKETED_AIRLINE.search(text)
+    return match[1] if match else text
 
 
 def airline_and_number(designator: str) -> tuple[str, str]:
@@ -69,13 +88,3 @@ def airline_and_number(designator: str) -> tuple[str, str]:
     """
     match = _DESIGNATOR.fullmatch(designator)
     return (match[1], match[2]) if match else ("", designator)
-
-
-def statuses(texts: Sequence[str], words: Mapping[str, Status]) -> np.ndarray:
-    """Each text's place in STATUSES, or -1 where the actual times have to tell."""
-    known = {
-        key: STATUSES.index(status)
-        for word, status in {**STATUS_WORDS, **words}.items()
-        for key in layouts.keys(word)
-    }
-    return np.array([known.get(layouts.key(text), -1) for text in texts], np.int8)

@@ -36,6 +36,11 @@ class Zones:
         first, last = _by_day(self.names, self.index, wall)
         return wall - first, wall - last
 
+    def to_wall(self, instants: np.ndarray) -> np.ndarray:
+        """What clocks show at `instants`."""
+        wall = 2 * instants - self.to_utc(instants)[0]
+        return wall + instants - self.to_utc(wall)[0]
+
     def showing(self, clock: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`to_utc` of the time of day `clock`, on the day that puts it closest to `near`."""
         near_wall = 2 * near - self.to_utc(near)[0]  # At worst an hour off as clocks change.

@@ -19,6 +19,7 @@ from rngc_io.flights.delivery import (
 )
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import fingerprint
+from rngc_io.flights.gaps import lacking_shares
 from rngc_io.flights.month import MonthFlights, Months, check, delivered, from_deliveries
 from rngc_io.flights.reader import read_file
 from rngc_io.lake import misreadings
@@ -37,6 +38,7 @@ class Ingested:
     month: str
     state: State
     account: Account | None = None
+    lacking: dict[str, float] | None = None
 
 
 def read_delivery(file: InputFile, settings: InputSettings) -> Months | InputError:
@@ -170,7 +172,7 @@ class Intake:
         if not new:
             return Ingested(month, "unchanged")
         state: State = "rebuilt" if misread else "updated" if known else "added"
-        return Ingested(month, state, flights.account)
+        return Ingested(month, state, flights.account, lacking_shares(flights))
 
     def _take_out_misdated(self, months: Months) -> None:
         """Take out of the lake what an earlier reading of this file put on the wrong dates.

@@ -26,6 +26,8 @@ SAMPLE_BYTES = 2**19
 def sample_digest(file: InputFile) -> str:
     """A digest by which a file is known after it is downloaded again, under whatever name."""
     digest = hashlib.sha256(repr((file.size, file.month, file.partitions)).encode())
+    if file.is_delta:  # It has no bytes of its own.
+        return hashlib.sha256(repr((file.url, file.stamp)).encode()).hexdigest()[:32]
     with opened(file.url) as stream:
         digest.update(stream.read(SAMPLE_BYTES))
         stream.seek(max(file.size - SAMPLE_BYTES, 0))

@@ -34,7 +34,7 @@ class Text:
 
 
 def open_text(member: Member, encoding: str, line_bytes: int = limits.LINE_BYTES) -> Text:
-    blocks = _blocks(member.chunks(BLOCK_BYTES), encoding, line_bytes)
+    blocks = _blocks(member.chunks(BLOCK_BYTES), member.encoding or encoding, line_bytes)
     # Two blocks are needed, since a stray quote in a title line ends the first one early.
     start = b"".join(islice(blocks, 2)).removeprefix(codecs.BOM_UTF8).split(b"\n", FIRST_LINES)
     first_lines = [line.decode() for line in start[:FIRST_LINES]]

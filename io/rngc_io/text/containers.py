@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -15,8 +16,10 @@ import pyarrow as pa
 from rngc_io.errors import InputError
 from rngc_io.storage import is_local, locate, natural_order, reaching
 from rngc_io.text import limits
+from rngc_io.text.workbooks import sheets_as_csv
 
-PARQUET, ZIP = b"PAR1", b"PK\x03\x04"
+PARQUET, ZIP, OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}  # of .xlsx, .xlsb and .ods
 UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -26,7 +29,7 @@ UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 UNSUPPORTED = {
     b"7z\xbc\xaf": "it is a 7-Zip archive. Unpack it first.",
     b"Rar!\x1a": "it is a RAR archive. Unpack it first.",
-    b"\xd0\xcf\x11\xe0": "it is an Excel workbook. Save it as CSV.",
+    b"FEA1": "it is in the first version of Feather. Write it again with a newer library.",
 }
 DAMAGE = (
     pa.ArrowInvalid,
@@ -41,19 +44,20 @@ DAMAGE = (
 
 @dataclass(frozen=True)
 class Member:
-    """One table's bytes: a whole file, or a file within a ZIP archive."""
+    """One table's bytes: a whole file, a file within a ZIP archive, or a workbook's sheet."""
 
     name: str
     stream: IO[bytes]
     packed_bytes: int
     in_archive: bool = False
+    encoding: str | None = None  # where the format settles it
 
     def chunks(self, size: int) -> Iterator[bytes]:
         """Its bytes, unpacked if they are compressed, for as long as they keep the limits."""
         for magic, cause in UNSUPPORTED.items():
-            if _starts_with(self.stream, magic):
+            if starts_with(self.stream, magic):
                 raise InputError(cause)
-        unpack = next((UNPACKERS[m] for m in UNPACKERS if _starts_with(self.stream, m)), None)
+        unpack = next((UNPACKERS[m] for m in UNPACKERS if starts_with(self.stream, m)), None)
         stream, total = unpack(self.stream) if unpack else self.stream, 0
         while chunk := stream.read(size):
             if not total and chunk[257:263] in (b"ustar\0", b"ustar "):
@@ -74,7 +78,7 @@ def opened(url: str) -> Iterator[IO[bytes]]:
             with pa.OSFile(path) if is_local(fs) else fs.open(path) as stream:
                 yield stream
         except InputError as error:
-            raise InputError(f"Cannot read {url}: {error}") from None
+            raise type(error)(f"Cannot read {url}: {error}") from None
         except PermissionError:
             raise InputError(f"Cannot read {url}: permission denied.") from None
         except (*DAMAGE, OSError) as error:
@@ -87,15 +91,32 @@ def opened(url: str) -> Iterator[IO[bytes]]:
 
 
 def is_parquet(stream: IO[bytes]) -> bool:
-    return _starts_with(stream, PARQUET)
+    return starts_with(stream, PARQUET)
 
 
 def members(file: Member, is_table: Callable[[str], bool]) -> list[Member]:
-    """The file itself or, if it is a ZIP archive, those of its files that `is_table` accepts.
+    """The file itself, a workbook's sheets, or those files of an archive that `is_table` accepts.
 
-    They come oldest first and then by name, which is how they would rank if they were unpacked.
+    These come oldest first and then by name, which is how they would rank if they were unpacked.
     """
-    if not _starts_with(file.stream, ZIP):
+    if _is_workbook(file):
+        return [
+            Member(
+                f"{file.name}, sheet {name}" if file.in_archive else f"sheet {name}",
+                io.BytesIO(text),
+                len(text),
+                True,
+                "utf-8",
+            )
+            for name, text in sheets_as_csv(file.stream).items()
+        ]
+    if file.in_archive:
+        if starts_with(file.stream, ZIP):
+            raise InputError(
+                f"{file.name}: it is an archive within an archive. Unpack the outer one."
+            )
+        return [file]
+    if not starts_with(file.stream, ZIP):
         suffix = file.name.lower().rpartition(".")[2]
         if file.packed_bytes and suffix in ("zip", "parquet") and not is_parquet(file.stream):
             raise InputError(f"it is no {suffix} file, or is damaged. Copy it again.")
@@ -103,10 +124,21 @@ def members(file: Member, is_table: Callable[[str], bool]) -> list[Member]:
     archive = zipfile.ZipFile(file.stream)
     entries = [entry for entry in archive.infolist() if is_table(entry.filename)]
     if not entries:
-        raise InputError("it is an archive with no CSV or Parquet file. Save a workbook as CSV.")
+        raise InputError("it is an archive with no CSV or Parquet file, and no workbook.")
     limits.check_bytes(sum(entry.file_size for entry in entries), file.packed_bytes)
     entries.sort(key=lambda entry: (entry.date_time, natural_order(entry.filename)))
-    return [_member(archive, entry) for entry in entries]
+    return [each for entry in entries for each in members(_member(archive, entry), is_table)]
+
+
+def _is_workbook(file: Member) -> bool:
+    if not starts_with(file.stream, ZIP):
+        return starts_with(file.stream, OLD_WORKBOOK)
+    entries = zipfile.ZipFile(file.stream).infolist()
+    file.stream.seek(0)
+    if WORKBOOK_PARTS.isdisjoint(entry.filename for entry in entries):
+        return False
+    limits.check_workbook(sum(entry.file_size for entry in entries), file.packed_bytes)
+    return True
 
 
 def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
@@ -115,12 +147,10 @@ def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Member:
         stream = archive.open(entry)
     except RuntimeError as error:  # It has a password, or a compression that Python lacks.
         raise InputError(f"{name}: {error}. Unpack it first.") from None
-    if _starts_with(stream, ZIP):
-        raise InputError(f"{name}: it is an archive within an archive. Unpack the outer one.")
     return Member(name, stream, entry.compress_size, in_archive=True)
 
 
-def _starts_with(stream: IO[bytes], magic: bytes) -> bool:
+def starts_with(stream: IO[bytes], magic: bytes) -> bool:
     start = stream.read(len(magic))
     stream.seek(0)
     return start == magic

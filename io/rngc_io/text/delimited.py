@@ -110,7 +110,9 @@ def _parser(header: Header, places: Iterable[int]) -> Parser:
 
 
 def _has_content(line: str) -> bool:
-    return bool(line.strip(' \t,;|"\x1a'))
+    """BTS ends some exports with a line that names their source."""
+    line = line.strip(' \t,;|"\x1a')
+    return bool(line) and not line.startswith("SOURCE:")
 
 
 def _width(record: str, header: Header) -> int:

@@ -5,6 +5,7 @@ from rngc_io.errors import InputError
 UNPACKED_BYTES = 16 * 2**30  # Five years of BTS archives.
 UNPACKED_RATIO = 200  # Tables of flights pack 10 to 30 times.
 FREE_BYTES = 256 * 2**20  # Any file may unpack to this much, whatever its ratio.
+WORKBOOK_BYTES = 2**30  # A sheet is held whole. This is a million rows of thirty columns.
 LINE_BYTES = 65_536  # A line of the widest flight layout has about 500.
 ROWS = 40_000_000  # Reading this many flights takes about 8 GB.
 STRAY_LINES = 1_100_000  # Lines that are no rows. A spreadsheet may save a million empty ones.
@@ -25,6 +26,15 @@ def check_bytes(unpacked_bytes: int, packed_bytes: int | None = None) -> None:
             f"it unpacks to more than the limit of {UNPACKED_RATIO} times its size, "
             "which no real table does. If it is one, unpack it first."
         )
+
+
+def check_workbook(unpacked_bytes: int, packed_bytes: int) -> None:
+    if unpacked_bytes > WORKBOOK_BYTES:
+        raise InputError(
+            f"it is a workbook that unpacks to more than the limit of {WORKBOOK_BYTES // 2**30} "
+            "GiB. Save it as CSV."
+        )
+    check_bytes(unpacked_bytes, packed_bytes)
 
 
 def check_stray_lines(lines: int, example: str) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 UNREADABLE = np.inf
 NO_VALUE = frozenset({"", "-", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "\\N", "NULL", "NONE"})
-NO_VALUE |= {"__HIVE_DEFAULT_PARTITION__"}
+NO_VALUE |= {"__HIVE_DEFAULT_PARTITION__", "–", "—"}
 
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]?\d{1,2})?", re.ASCII)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2})([.,'\s])(\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")

@@ -32,6 +32,8 @@ _EPOCH = (
     r"^\s*(?P<number>(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d*)?"
     r"|\d\.\d+[eE]\+(?:0?[89]|12|15|18))\s*$"
 )
+_SERIAL = r'^[\s"]*(?P<number>\d{1,6}(?:[.,](?P<fraction>\d*))?)[\s"]*$'
+SERIAL_1970, SERIAL_2100 = 25_569, 73_051  # Spreadsheets count days from the end of 1899.
 _DOTTED = re.compile(r"(\d\d?)[.hH]([0-5]\d)(?:\.([0-5]\d))?((?!\d).*)")
 _TIME = re.compile(
     r"(?P<hour>\d\d?):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d(?:[.,]\d+)?))?\s*(?P<half>[AP]M)?"
@@ -66,7 +68,7 @@ class Times:
 
 
 def parse_times(cells: Cells, dates: bool = False) -> Times:
-    """Timestamps, epoch times, dates or clocks. With `dates`, 20210701 is a date."""
+    """Timestamps, epoch or serial times, dates or clocks. With `dates`, 20210701 is a date."""
     kind = cells.values.type
     if pa.types.is_timestamp(kind):
         seconds = cells.floats() / PER_SECOND[kind.unit]
@@ -79,7 +81,11 @@ def parse_times(cells: Cells, dates: bool = False) -> Times:
         text = pc.replace_substring_regex(text, r"^\s*(\d{4})(\d\d)(\d\d)(\.0*)?\s*$", r"\1-\2-\3")
     else:  # A date alone is of no use here, so 10.25.00 is a clock.
         text = pc.replace_substring_regex(text, r"^\s*(\d\d?)\.(\d\d)\.(\d\d)\s*$", r"\1:\2:\3")
-    epoch = _from_seconds(_epoch_seconds(text), np.zeros(len(text)))
+    since_1970, serial = _epoch_seconds(text), _serial_seconds(text, dates)
+    is_serial = ~np.isnan(serial)
+    epoch = _from_seconds(np.where(is_serial, serial, since_1970), np.where(is_serial, np.nan, 0))
+    if not dates:
+        epoch.days[:, serial < 2 * DAY] = np.nan
     is_epoch = ~np.isnan(epoch.time_of_day)
     text = pc.if_else(to_arrow(is_epoch), pa.nulls(len(text), pa.string()), text)
     # Few dates and few times of day make up many timestamps, so the two are parsed apart.
@@ -92,7 +98,9 @@ def parse_times(cells: Cells, dates: bool = False) -> Times:
     rows, dated = np.bincount(cells.index, minlength=len(text)), np.isfinite(days).any(axis=0)
     are_clocks = rows[np.isfinite(time_of_day) & ~dated].sum() > rows[dated].sum()
     dotted = 2 * sum("." in text for text in day.texts()) >= len(day.values)
-    return Times(days, time_of_day, np.where(is_epoch, 0, offset), bool(are_clocks), dotted)
+    return Times(
+        days, time_of_day, np.where(is_epoch, epoch.offset, offset), bool(are_clocks), dotted
+    )
 
 
 def midnight(year: float, month: float, day: float) -> float:
@@ -126,6 +134,27 @@ def _epoch_seconds(text: pa.Array) -> np.ndarray:
     digits = pc.extract_regex(text, _EPOCH).flatten()[0]
     number = to_numpy(digits.cast(pa.float64()))
     return number / 1000.0 ** np.digitize(number, [1e11, 1e14, 1e17])
+
+
+def _serial_seconds(text: pa.Array, dates: bool) -> np.ndarray:
+    """Wall times or clocks where a spreadsheet has left its own count of days; else NaN.
+
+    Among times, 45000 may also be a clock and 0.25 may be 00:25, so the other values must show it.
+    """
+    seconds = np.full(len(text), np.nan)
+    if not pc.any(pc.match_substring_regex(text, r"\d{5}" if dates else r"\d[.,]\d")).as_py():
+        return seconds
+    number, fraction = pc.extract_regex(text, _SERIAL).flatten()
+    days = to_numpy(pc.replace_substring(number, ",", ".").cast(pa.float64()))
+    digits = to_numpy(pc.utf8_length(fraction), null=0)
+    dated = (days >= SERIAL_1970) & (days < SERIAL_2100)
+    if dates or (days[dated] % 1 > 0).any():
+        seconds[dated] = (days[dated] - SERIAL_1970) * DAY
+    elif (days <= 1).sum() > (days > 1).sum() and ((days % 1 > 0) & (digits != 2)).any():
+        seconds[days < 2] = days[days < 2] * DAY
+    # The digits that were cut off must not move a time off its whole minute.
+    minutes = np.round(seconds / MINUTE) * MINUTE
+    return np.where(abs(seconds - minutes) <= DAY / 10.0**digits, minutes, np.round(seconds))
 
 
 def _days(text: str) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rngc_io.output.lacking import lacking_warning
 from rngc_io.wording import counted
 from rngc_jobs.cli import logs, options
 from rngc_jobs.cli.logs import say
@@ -48,3 +49,5 @@ def _show(ingested: "Ingested") -> None:
     told = ingested.account or "its flights belong to other months."
     for line in f"{ingested.month} {ingested.state}: {told}".split("\n"):
         say(line)
+    if warning := lacking_warning(ingested.month, ingested.lacking):
+        say(f"  {warning}")

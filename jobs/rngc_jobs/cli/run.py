@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rngc_io.output.lacking import lacking_warning
 from rngc_io.redaction import redact
 from rngc_io.wording import counted
 from rngc_jobs.cli import logs, options
@@ -148,6 +149,8 @@ def show(outcome: "Outcome") -> None:
     say(f"{month} {'is' if found else 'would be'} published ({outcome.reason}){days}.")
     for line in str(survey.account).split("\n"):
         say(f"  {line}")
+    if warning := lacking_warning(str(month), survey.lacking):
+        say(f"  {warning}")
     if not found:
         return
     say(

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from rngc_io.months import days_in
 from rngc_io.wording import counted
 from rngc_jobs.cli.logs import say
 from rngc_jobs.cli.options import AsJson, Out
@@ -38,7 +39,9 @@ def _facts(month: "MonthStatus") -> list[str]:
         earlier = "published earlier with " if month.detail else ""
         strata = counted(len(month.strata), "stratum", "strata")
         facts.append(f"{earlier}{counted(month.rows_used or 0, 'flight')}, {strata}")
-        if not month.complete:
+        if month.lacking and (month.days or 0) >= days_in(month.month):
+            facts.append("incomplete")
+        elif not month.complete:
             facts.append(f"incomplete, with {counted(month.days or 0, 'day')}")
     if month.out_of_date:
         facts.append(f"out of date: {'; '.join(month.out_of_date)}")

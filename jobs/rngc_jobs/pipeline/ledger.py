@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from rngc_io.errors import InputError, RunError
+from rngc_io.flights import READER_VERSION
 from rngc_io.flights.delivery import reading_of
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import is_month
@@ -46,7 +47,7 @@ class Ledger(BaseModel):
 
     def begin(self, settings: dict[str, Any]) -> None:
         """Start a run. With other input settings or another version, files may read otherwise."""
-        writer = f"{VERSION}, format {FORMAT_VERSION}"
+        writer = f"{VERSION}, format {FORMAT_VERSION}, reader {READER_VERSION}"
         if (settings["input"], writer) != (self.settings.get("input"), self.written_by):
             self.files, self.surveys = {}, {}
         self.settings, self.written_by, self.unreadable = settings, writer, {}

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from rngc_io.flights.account import Account
 from rngc_io.flights.fingerprints import fingerprint
+from rngc_io.flights.gaps import lacking_shares
 from rngc_io.flights.month import MonthFlights
 from rngc_io.months import days_in
 
@@ -29,10 +30,11 @@ class Survey(BaseModel):
     airlines: dict[str, int]  # the flights of each
     brands: list[str] = []  # those under whose name another airline flies
     arrivals: Arrivals = {}
+    lacking: dict[str, float] = {}  # large shares of flights that are dropped or have no outcome
 
     def run_columns(self) -> dict[str, Any]:
         """Its part of a row of `runs`."""
-        return self.model_dump(include={"fingerprint", "days", "complete"}) | {
+        return self.model_dump(include={"fingerprint", "days", "complete", "lacking"}) | {
             "rows_read": self.account.rows_read,
             "rows_used": self.account.rows_used,
             "rows_dropped": dict(sorted(self.account.rows_dropped.items())),
@@ -54,6 +56,7 @@ def survey_month(month: str, flights: MonthFlights) -> Survey:
         complete=days >= days_in(month),
         airlines=counts(table["airline"]),
         brands=_brands(table),
+        lacking=lacking_shares(flights),
         arrivals={
             "day": counts(utc_day(arrived["scheduled_arrival"])),
             "airport": counts(arrived["destination"]),
@@ -73,6 +76,10 @@ def combined(surveys: Sequence[Survey]) -> Survey:
         complete=all(survey.complete for survey in surveys),
         airlines=sum((Counter(survey.airlines) for survey in surveys), Counter()),
         brands=sorted({brand for survey in surveys for brand in survey.brands}),
+        lacking={  # Each one's worst month stands for the window.
+            name: max(survey.lacking.get(name, 0) for survey in surveys)
+            for name in sorted({name for survey in surveys for name in survey.lacking})
+        },
         arrivals={
             by: sum((Counter(survey.arrivals[by]) for survey in surveys), Counter())
             for by in surveys[0].arrivals

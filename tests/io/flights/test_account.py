@@ -9,12 +9,14 @@ from rngc_io.flights import limits
 from rngc_io.flights.month import check
 from tests.io.flights.files import OWN, US, as_text, row, us_rows, utc
 
+NEVER_LEFT = dict.fromkeys(["DEP_TIME", "DEP_DELAY", "ARR_TIME", "ARR_DELAY"], "")
+
 
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"CRS_DEP_TIME": "0", "CRS_ARR_TIME": "0000"}, "no schedule"),
-        ({"CRS_DEP_TIME": ""}, "no schedule"),
+        ({"CRS_DEP_TIME": "0", "CRS_ARR_TIME": "0000", **NEVER_LEFT}, "no schedule"),
+        ({"CRS_DEP_TIME": "", "CRS_ARR_TIME": "", **NEVER_LEFT}, "no schedule"),
         *(({"FL_DATE": day}, "unreadable date") for day in ("2023-06-31", "soon", "", "2023-6")),
         *(({"CRS_DEP_TIME": t}, "unreadable time") for t in ("0860", "2401", "-5", "8.5", "25:00")),
         ({"CRS_ARR_TIME": "x", "CRS_ELAPSED_TIME": ""}, "unreadable time"),
@@ -64,7 +66,7 @@ def test_examples_give_the_line_below_titles_gaps_and_broken_lines(read):
 
 
 def test_a_month_is_refused_past_a_quarter_of_its_scheduled_flights(read):
-    extra = us_rows(20, 100, CRS_DEP_TIME="0", CRS_ARR_TIME="0")
+    extra = us_rows(20, 100, CRS_DEP_TIME="0", CRS_ARR_TIME="0", **NEVER_LEFT)
     check("2023-06", read.month(us_rows(6) + us_rows(2, 10, ARR_DELAY="x") + extra))
     with pytest.raises(InputError, match=r"(?s)2023-06 is refused: 2 of its 7 .*ARR_DELAY is 'x'"):
         check("2023-06", read.month(us_rows(5) + us_rows(2, 10, ARR_DELAY="x") + extra))

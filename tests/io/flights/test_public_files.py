@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from rngc_io.errors import InputError
+from rngc_io.flights.gaps import lacking_shares
 from rngc_io.flights.month import check
 from tests.io.flights.files import listed, read_months
 
@@ -24,7 +25,7 @@ def minutes_late(months):
     return late[~np.isnat(late)] / np.timedelta64(1, "m")
 
 
-@pytest.mark.parametrize("folder", ["cases", "reported/flights"])
+@pytest.mark.parametrize("folder", ["cases", "reported/flights", "exports"])
 def test_every_worked_case_reads_as_expected(shared, folder):
     cases = json.loads((shared / folder / "expected.json").read_text())
     assert cases.keys() >= {path.name for path in (shared / folder).glob("*.csv")}
@@ -82,14 +83,17 @@ def test_a_us_month_has_the_mean_delay_that_sql_finds(shared, month):
         select count(*), avg(delay) from (
             select arg_max_null(arrdelay, file_row_number) as delay
             from read_parquet('{path}', file_row_number = true)
-            where not (crsdeptime = 0 and crsarrtime::int = 0) and coalesce(arrdelay, 0) >= -720
-            group by dayofmonth, uniquecarrier, flightnum, origin, dest, crsdeptime)
+            where (crsdeptime > 0 or crsarrtime::int > 0 or arrdelay is not null)
+                and coalesce(arrdelay, 0) >= -720
+            group by dayofmonth, uniquecarrier, flightnum, origin, dest, crsdeptime,
+                if(crsdeptime = 0, deptime, 0))
     """).fetchall()[0]
     account = months[month].account
     assert account.rows_read == pq.read_metadata(path).num_rows
     assert account.rows_used == used
     assert minutes_late(months).mean() == pytest.approx(mean, abs=1e-9)
     assert not account.doubtful_zones
+    assert not lacking_shares(months[month])
 
 
 def test_nycflights13_has_the_mean_of_its_delay_column():
@@ -113,6 +117,10 @@ def test_each_brazilian_layout_has_the_mean_delay_that_pandas_finds(shared, name
         for column in ("Chegada Prevista", "Chegada Real")
     )
     own["late"] = (actual.fillna(scheduled) - scheduled).dt.total_seconds() / 60
+    flown = (own["Situação Voo"] == "REALIZADO") & own["Partida Prevista"].notna()
+    by_airline = actual[flown].isna().groupby(own[key[0]])
+    silent = (by_airline.transform("mean") >= 0.9) & (by_airline.transform("size") >= 10)
+    own = own.drop(index=silent.index[silent & actual[flown].isna()])
     own = own[own["late"].between(-720, 7 * 1440)].drop_duplicates(key, keep="last")
     late = own["late"][own["Situação Voo"] == "REALIZADO"]
     assert sorted(minutes_late(months)) == sorted(late)
