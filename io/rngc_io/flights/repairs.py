@@ -37,7 +37,9 @@ def _in_true_units(columns: Columns) -> Columns:
     for scheduled, actual, delay in EVENTS:
         gap = rows[actual] - rows[scheduled] - rows.offset(actual) + rows.offset(scheduled)
         if (shown := (_off_by(gap) >= MINUTE) & np.isfinite(rows[delay])).any():
-            fits[delay] = (_off_by(gap - rows[delay] / MINUTE) < MINUTE)[shown].mean() > 0.5
+            as_seconds = rows[delay] / MINUTE  # Clocks drop the seconds, so it may be a minute off.
+            fit = (_off_by(gap - as_seconds) < MINUTE) & (abs(as_seconds) >= MINUTE / 2)
+            fits[delay] = fit[shown].mean() > 0.5
     seconds = {
         name: replace(column, values=column.values / MINUTE)
         for name, column in columns.numbers.items()

@@ -81,6 +81,7 @@ def test_delays_in_seconds_beside_clocks(read):
 
 def test_an_actual_time_that_only_repeats_the_schedule_shows_no_unit(read):
     assert read.flight(row(US, DEP_TIME="0800", ARR_TIME="0930"))["late"] == -8
+    assert read.flight(row(US, ARR_TIME="0931", ARR_DELAY="1"))["late"] == 1
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,11 @@ def lake(tmp_path):
 
 @pytest.fixture
 def first(tmp_path):
-    return save(tmp_path / "in/first.csv", us_rows(4, ARR_DELAY="1") + us_rows(1, CRS_DEP_TIME=""))
+    return save(
+        tmp_path / "in/first.csv",
+        us_rows(4, ARR_DELAY="1")
+        + us_rows(1, CRS_DEP_TIME="", CRS_ARR_TIME="", DEP_TIME="", ARR_TIME=""),
+    )
 
 
 @pytest.fixture
