@@ -27,11 +27,11 @@ def measure(out: str, rounds: int = ROUNDS) -> Iterator[str]:
         BASELINE: [sys.executable, "-c", BASELINE],
         "explain": [rngc, "explain", out, busiest],
         "explain --day": [rngc, "explain", out, busiest, "--day", f"{scope.month}-05"],
-        "compare": [rngc, "compare", out, *scope.months[-2:]],
+        "compare": [rngc, "compare", out, *scope.history.asked[-2:]],
         "buffers": [rngc, "buffers", out],
     }
     times = np.median([[_seconds(each) for each in commands.values()] for _ in range(rounds)], 0)
-    yield f"{len(scope.months)} months"
+    yield f"{len(scope.history.asked)} months"
     for name, (wall, cpu), ratios in zip(commands, times, times / times[0], strict=True):
         yield f"{name}: {wall:.2f} s, {ratios[0]:.2f}× (CPU {cpu:.2f} s, {ratios[1]:.2f}×)"
 

@@ -1,7 +1,9 @@
 """Reading the published tables: OUT/<table>/month=2006-05/<run_id>.parquet."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
@@ -9,11 +11,14 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 
 from rngc_io.errors import InputError, RunError
-from rngc_io.output.schemas import FORMAT_1_TABLES, FORMAT_VERSION, RESULT_TABLES, SCHEMAS, conform
-from rngc_io.storage import Url, absolute, files_under, locate, reaching
+from rngc_io.output.schemas import FORMAT_1_TABLES, FORMAT_VERSION, RESULT_TABLES, SCHEMAS, TEXT
+from rngc_io.storage import Url, absolute, files_under, is_local, locate, reaching
 
 Run = dict[str, Any]  # a row of `runs`
+# The values that each of some text columns may have. With `source|target`, either will do.
+Where = Mapping[str, Collection[str]]
 
+CODED = pa.dictionary(pa.int32(), TEXT)
 _TABLE_FILE = re.compile(r"/month=(\d{4}-\d\d)/([^/._][^/]*)\.parquet$")
 
 
@@ -89,17 +94,36 @@ def read_table(out: Url, table: str, months: Iterable[str] | None = None) -> pa.
     return pa.concat_tables(parts)
 
 
-def read_month(out: Url, table: str, month: str, run: Run, stratum: str | None = None) -> pa.Table:
-    """The rows of `table` that one run published: all, or those of one stratum."""
+def read_month(
+    out: Url,
+    table: str,
+    month: str,
+    run: Run,
+    columns: Sequence[str] | None = None,
+    where: Where | None = None,
+    coded: bool = False,
+) -> pa.Table:
+    """The rows of `table` that one run published. Only the wanted columns and rows are decoded.
+
+    With `coded`, text is dictionary-encoded, which is far quicker to read and to group.
+    """
+    schema = schema_of(table, columns, coded)
     if not computed_with(run, table):
-        return SCHEMAS[table].empty_table()
+        return schema.empty_table()
     fs, root = locate(out)
     path = table_path(root, table, month, run["run_id"])
     with reaching(out):
         try:
-            return conform(parse(fs.cat_file(path), path, stratum), table)
+            source = pa.OSFile(path) if is_local(fs) else _in_arrow(fs.cat_file(path))
         except FileNotFoundError:
             raise RunError(f"{path} is gone: a run may be replacing {month}.") from None
+    with source, _decoding(path):
+        return _rows_of(source, schema, where or {})
+
+
+def schema_of(table: str, columns: Sequence[str] | None = None, coded: bool = False) -> pa.Schema:
+    fields = map(SCHEMAS[table].field, columns or SCHEMAS[table].names)
+    return pa.schema(f.with_type(CODED) if coded and f.type == TEXT else f for f in fields)
 
 
 def parse_run(content: bytes, path: str) -> Run:
@@ -115,25 +139,64 @@ def parse_run(content: bytes, path: str) -> Run:
     return dict.fromkeys(SCHEMAS["runs"].names) | rows[0]
 
 
-def parse(content: bytes, path: str, stratum: str | None = None) -> pa.Table:
+def parse(content: bytes, path: str) -> pa.Table:
     """The rows of a table's file, as they are stored."""
+    with _decoding(path):
+        return pq.ParquetFile(_in_arrow(content)).read()
+
+
+def _in_arrow(content: bytes) -> pa.NativeFile:
+    """Arrow's threads may let go of their input only while Python exits. If that input were
+    Python's own bytes, they would need the GIL then, and the process would abort."""
+    copy = pa.BufferOutputStream()
+    copy.write(content)
+    return pa.BufferReader(copy.getvalue())
+
+
+@contextmanager
+def _decoding(path: str) -> Iterator[None]:
     try:
-        # Arrow's threads may let go of their input only while Python exits. If that input were
-        # Python's own bytes, they would need the GIL then, and the process would abort.
-        copy = pa.BufferOutputStream()
-        copy.write(content)
-        file = pq.ParquetFile(pa.BufferReader(copy.getvalue()))
-        return file.read() if stratum is None else _rows_of(file, stratum)
+        yield
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"{path} is damaged ({error}). Delete it and run again.") from None
 
 
-def _rows_of(file: pq.ParquetFile, stratum: str) -> pa.Table:
-    """A stratum's rows stand together, so most of the file's row groups are left unread."""
+def _rows_of(source: pa.NativeFile, schema: pa.Schema, where: Where) -> pa.Table:
+    """Rows stand together by stratum or airline, so most row groups are often left unread."""
+    footer = pq.read_metadata(source)
+    stored = list(set(schema.names).intersection(footer.schema.to_arrow_schema().names))
+    coded = [name for name in stored if schema.field(name).type == CODED]
+    file = pq.ParquetFile(source, metadata=footer, read_dictionary=coded)
+    if not where:
+        rows = file.read(stored, use_threads=False)
+    else:
+        keys = pq.ParquetFile(source, metadata=footer, read_dictionary=_names(where))
+        parts = [file.read_row_groups([], stored, use_threads=False)]
+        for group in range(footer.num_row_groups):
+            wanted = _wanted(keys, group, where)
+            if wanted.true_count:
+                part = file.read_row_group(group, stored, use_threads=False)
+                parts.append(part if wanted.true_count == len(part) else part.filter(wanted))
+        rows = pa.concat_tables(parts)
+    columns = [rows[f.name] if f.name in stored else pa.nulls(len(rows), f.type) for f in schema]
+    return pa.table(columns, schema=schema)
+
+
+def _names(where: Where) -> list[str]:
+    return [name for names in where for name in names.split("|")]
+
+
+def _wanted(keys: pq.ParquetFile, group: int, where: Where) -> pa.BooleanArray:
     import pyarrow.compute as pc  # `rngc status` starts without it.
 
-    def has_it(group: int) -> bool:
-        return stratum in file.read_row_group(group, ["stratum"])[0].unique().to_pylist()
+    def among(name: str, values: Collection[str]) -> pa.BooleanArray:
+        column = keys.read_row_group(group, [name], use_threads=False)[0].combine_chunks()
+        return pc.is_in(column.dictionary, pa.array(list(values), TEXT)).take(column.indices)
 
-    rows = file.read_row_groups(list(filter(has_it, range(file.num_row_groups))))
-    return rows.filter(pc.equal(rows["stratum"], stratum))
+    wanted = None
+    for names, values in where.items():
+        found = reduce(pc.or_kleene, (among(name, values) for name in names.split("|")))
+        wanted = found if wanted is None else pc.and_(wanted, found)
+        if not wanted.true_count:
+            break
+    return wanted

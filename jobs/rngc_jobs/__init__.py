@@ -1,17 +1,26 @@
 """What users run: the pipeline, its analysis, the simulator, the report and the CLI."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rngc_jobs.in_memory import Tables, analyse
+    from rngc_jobs.in_memory import Tables as Tables
+    from rngc_jobs.in_memory import analyse as analyse
 
-__all__ = ["Tables", "analyse"]
+# Each public name, and the module that holds it.
+_HOMES = {
+    "Tables": "in_memory",
+    "analyse": "in_memory",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     """The model takes a second to load, and every command imports this package."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rngc_jobs import in_memory
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
-    return getattr(in_memory, name)
+
+def __dir__() -> list[str]:
+    return __all__

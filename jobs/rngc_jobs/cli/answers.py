@@ -34,6 +34,6 @@ def show(
     for name, value in answer.items():
         if isinstance(value, pd.DataFrame):
             cut[name] = records(value[:top])
-        elif isinstance(value, list) and name != "warnings":
+        elif isinstance(value, list) and name not in ("warnings", "months"):
             cut[name] = value[:top]
     print(json.dumps(answer | cut, allow_nan=False))

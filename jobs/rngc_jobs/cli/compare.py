@@ -22,4 +22,4 @@ def compare(
     from rngc_jobs.results.text.compare import describe
 
     first = Scope.of(out, before, airline)
-    show(question.compare(first, first.at(after, airline)), describe, top, as_json)
+    show(question.compare(first, Scope.of(out, after, airline)), describe, top, as_json)

@@ -28,6 +28,6 @@ def explain(
     if day is not None:
         day = question.parse_day(day)
         month = month or question.month_holding(day, latest)
-    answer = question.explain(latest.at(month, airline), airport, day)
+    answer = question.explain(Scope.of(out, month, airline), airport, day)
     # Without minutes there is nothing to rank by, so every link is shown.
     show(answer, describe, top, as_json, ROWS if answer["has_minutes"] else None)

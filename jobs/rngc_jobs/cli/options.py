@@ -7,7 +7,17 @@ import typer
 
 Out = Annotated[str, typer.Argument(metavar="DIR", help="The output of `rngc run`.")]
 Month = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="[default: the latest]")]
-Airline = Annotated[str, typer.Option(metavar="CODE", help="One airline's own network.")]
+Period = Annotated[
+    str | None,
+    typer.Option(
+        "--month",
+        metavar="PERIOD",
+        help="2008-03, 2008-01..2008-03, 2008-Q1 or 2008.  [default: the latest month]",
+    ),
+]
+Airline = Annotated[
+    str, typer.Option(metavar="CODE", help="One airline, a group, or a brand such as brand:UA.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in TOML.")]
 Scheduler = Annotated[

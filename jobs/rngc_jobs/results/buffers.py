@@ -23,7 +23,7 @@ def rank_buffers(turns: pd.DataFrame, fewest_turns: int = FEWEST_TURNS) -> pd.Da
 
 def buffers(scope: Scope, airport: str | None = None, fewest_turns: int = FEWEST_TURNS) -> Answer:
     """The ranking of one month and stratum, at every airport or at one."""
-    scope.require_minutes()
+    scope.require("turns")
     turns, about = scope.read("turns"), scope.about()
     if airport is not None:
         codes = scope.read("airports").sort_values("flights", ascending=False)["airport"].tolist()
@@ -36,7 +36,7 @@ def buffers(scope: Scope, airport: str | None = None, fewest_turns: int = FEWEST
         "fewest_turns": fewest_turns,
         "turns": int(turns["turns"].sum()),
         "saved_minutes": float(turns["saved_minutes"].sum()),
-        "tail_share": scope.metrics()["tail_share"],
+        "tail_share": scope.tail_share(),
         "warnings": scope.warnings(),
         "buffers": ranking,
     }

@@ -20,14 +20,14 @@ def compare(before: Scope, after: Scope) -> Answer:
     if before.month == after.month:
         raise InputError(f"Both months are {after.month}. Name two different ones.")
     for scope in (before, after):
-        scope.require_minutes()
+        scope.require("route_days")
     months = before.month, after.month
     with threadpool_limits(1, "blas"):  # The matrices are so small that threads only wait.
         found = changes_between([_last_month(before), _last_month(after)], months)
     airports = found["airports"].rename(columns={"target": "airport"})
     return {
         **dict(zip(SIDES, months, strict=True)),
-        "stratum": after.stratum,
+        **{key: after.about()[key] for key in ("stratum", "kind", "airline_name")},
         "error_rate": ERROR_RATE,
         "warnings": after.warnings(before),
         "system": records(found["system"])[0],

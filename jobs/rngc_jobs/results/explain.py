@@ -30,7 +30,7 @@ def parse_day(typed: str) -> str:
 
 def month_holding(day: str, scope: Scope) -> str:
     """The day's own month, or else the first published window that covers it."""
-    for month, run in scope.runs.items():
+    for month, run in scope.output.runs.items():
         if day[:7] in window_of(month, window_length(run)):
             return month
     return day[:7]
@@ -42,16 +42,16 @@ def explain(scope: Scope, code: str, day: str | None = None) -> Answer:
     codes = airports["airport"].tolist()
     code = choose_airport(code, codes, f"airport in {label(about)}")
     (airport,) = records(airports[airports["airport"] == code])
-    metrics = scope.metrics()
+    metrics = scope.metrics()[-1]
     if day:
-        scope.require_minutes()
+        scope.require("route_days")
         if day[:7] not in window_of(scope.month, scope.window):
             raise InputError(f"{day} is not in {label(about)}. Leave out --month.")
     noise = noise_warning(metrics["links"], metrics["control_links"])
     answer = {name: airport[name] for name in AIRPORT_COLUMNS.split()} | about
     answer |= {
         "day": day,
-        "has_minutes": scope.has_minutes,
+        "has_minutes": scope.has("route_days"),
         "reach_rank": codes.index(code) + 1 if airport["reach_minutes"] else None,
         "warnings": scope.warnings(None if day else scope.previous) + ([noise] if noise else []),
         "trust": {name: metrics[name] for name in TRUST_COLUMNS.split()},
@@ -60,11 +60,11 @@ def explain(scope: Scope, code: str, day: str | None = None) -> Answer:
         **neighbours(scope, code, day),
         **{name: [] for name in ("hours", "days", "airlines")},
     }
-    return answer | _minutes(scope, airport, day) if scope.has_minutes else answer
+    return answer | _minutes(scope, airport, day) if scope.has("route_days") else answer
 
 
 def _minutes(scope: Scope, airport: Row, day: str | None) -> Answer:
-    everywhere = read(scope.out, "days", {scope.month: scope.run})
+    everywhere = read(scope.output.source, "days", scope.runs)
     strata = everywhere[everywhere["airport"] == airport["airport"]]
     days = strata[strata["stratum"] == scope.stratum]
     # The other rows stay as zeros, so that a day without flights here is still a day of the month.

@@ -8,13 +8,14 @@ import pandas as pd
 
 from rngc_io.errors import InputError
 from rngc_jobs.results.formats import to_csv, to_graphml
+from rngc_jobs.results.history import links_of
 from rngc_jobs.results.noise import noise_warning
 from rngc_jobs.results.published import Row, by_reach, records
 from rngc_jobs.results.scope import Scope
 
 
 def warnings(scope: Scope) -> list[str]:
-    metrics = scope.metrics()
+    metrics = scope.metrics()[-1]
     noise = noise_warning(metrics["links"], metrics["control_links"])
     return scope.warnings() + ([noise] if noise else [])
 
@@ -26,7 +27,7 @@ def encode(scope: Scope, name: str, list_airports: bool = False) -> bytes:
         case ".graphml":
             nodes = airports.dropna(subset="out_degree")
             labelled = nodes.assign(label=nodes["airport"])
-            return to_graphml(labelled, _named_links(scope, airports), scope.metrics())
+            return to_graphml(labelled, _named_links(scope, airports), scope.metrics()[-1])
         case ".geojson":
             return _geojson(airports, _named_links(scope, airports))
         case ".csv":
@@ -36,7 +37,7 @@ def encode(scope: Scope, name: str, list_airports: bool = False) -> bytes:
 
 def _named_links(scope: Scope, airports: pd.DataFrame) -> pd.DataFrame:
     """The most minutes first, and among equals the strongest."""
-    names, links = airports.set_index("airport")["name"], scope.links()
+    names, links = airports.set_index("airport")["name"], links_of(scope)
     links = links[links["change"] != "gone"]
     links = links.sort_values("carried_minutes", ascending=False, kind="stable")
     return links.assign(

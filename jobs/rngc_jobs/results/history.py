@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from rngc_jobs.results.scope import Scope
+
 LINK = ["stratum", "source", "target"]
 
 
@@ -26,6 +28,14 @@ def with_history(edges: pd.DataFrame, published: pd.DataFrame) -> pd.DataFrame:
     gone = before[~_among(before, found)].assign(change="gone")
     links = pd.concat([found, gone])
     return links.sort_values(["weight", *LINK], ascending=[False, True, True, True])
+
+
+def links_of(scope: Scope, airport: str | None = None) -> pd.DataFrame:
+    """The period's rows of `with_history`: all, or those that name `airport`."""
+    history = scope.history
+    months = pd.DataFrame({"stratum": scope.stratum, "month": history.asked})
+    links = with_history(history.read("edges", airport), months)
+    return links[links["month"].isin(list(scope.runs))]
 
 
 def _among(links: pd.DataFrame, others: pd.DataFrame) -> pd.Series:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rngc_jobs.results.days import ACCOUNT
+from rngc_jobs.results.history import links_of
 from rngc_jobs.results.published import Row, records
 from rngc_jobs.results.scope import Answer, Scope
 
@@ -20,7 +21,7 @@ def neighbours(scope: Scope, code: str, day: str | None = None) -> Answer:
     previous = None if day else scope.previous
     flown = _by_route(_flown(scope, code, day))
     before = _by_route(previous.read("routes", code)) if previous else {}
-    links = _by_route(scope.links(code))
+    links = _by_route(links_of(scope, code))
     if day:
         links = {route: link for route, link in links.items() if route in flown}
     rows = [

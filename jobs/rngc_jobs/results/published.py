@@ -3,13 +3,11 @@
 import difflib
 import json
 from collections.abc import Collection
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rngc_io import tables
 from rngc_io.errors import InputError
@@ -18,9 +16,9 @@ from rngc_io.storage import Url, absolute, is_local, locate, reaching, write
 
 Row = dict[str, Any]
 
+MOST_NAMED = 30  # in a message that lists what there is
 # Without these, a count with a null would turn into a float.
 _NULLABLE = {pa.int64(): pd.Int64Dtype()}
-_AIRPORT_COLUMNS = ("airport", "source", "target")
 
 
 def require_runs(out: Url) -> dict[str, tables.Run]:
@@ -29,25 +27,20 @@ def require_runs(out: Url) -> dict[str, tables.Run]:
     return runs
 
 
-def read(
-    out: Url,
-    table: str,
-    runs: dict[str, tables.Run],
-    stratum: str | None = None,
-    airport: str | None = None,
-) -> pd.DataFrame:
-    """The rows of `table` with their `month`: all, or those of `stratum` that name `airport`.
+def read(out: Url, table: str, runs: dict[str, tables.Run]) -> pd.DataFrame:
+    """The rows of `table` that these very runs published, with their `month`."""
+    parts = ((month, tables.read_month(out, table, month, run)) for month, run in runs.items())
+    return frame(pa.concat_tables(with_month(rows, month) for month, rows in parts))
 
-    They are the rows that these very runs published, so all that is shown belongs together.
-    """
-    parts = []
-    for month, run in runs.items():
-        rows = tables.read_month(out, table, month, run, stratum).drop_columns("run_id")
-        if airport is not None:
-            ends = (rows[name] for name in _AIRPORT_COLUMNS if name in rows.column_names)
-            rows = rows.filter(reduce(pc.or_, (pc.equal(end, airport) for end in ends)))
-        parts.append(rows.append_column("month", pa.repeat(month, len(rows))))
-    return pa.concat_tables(parts).to_pandas(types_mapper=_NULLABLE.get, date_as_object=False)
+
+def with_month(rows: pa.Table, month: str) -> pa.Table:
+    """With `month` in the place of `run_id`."""
+    rows = rows.select([name for name in rows.column_names if name != "run_id"])
+    return rows.append_column("month", pa.repeat(month, len(rows)))
+
+
+def frame(rows: pa.Table) -> pd.DataFrame:
+    return rows.to_pandas(types_mapper=_NULLABLE.get, date_as_object=False, use_threads=False)
 
 
 def window_length(run: tables.Run) -> int:
@@ -87,8 +80,10 @@ def choose(typed: str, names: list[str], kind: str) -> str:
     if (wanted := typed.strip().upper()) in by_upper:
         return by_upper[wanted]
     close = [by_upper[name] for name in difflib.get_close_matches(wanted, by_upper)]
-    cure = f"Did you mean {' or '.join(close)}?" if close else f"Try {', '.join(names[:25])}."
-    raise InputError(f"{typed} is no {kind}. {cure}")
+    guess = f" Did you mean {' or '.join(close)}?" if close else ""
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    there = f"There are: {', '.join(names[:MOST_NAMED])}{more}." if names else "There is none."
+    raise InputError(f"{typed} is no {kind}.{guess} {there}")
 
 
 def choose_airport(typed: str, codes: list[str], kind: str) -> str:

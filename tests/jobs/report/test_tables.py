@@ -80,7 +80,8 @@ def test_a_phone_shows_the_minutes_without_scrolling_sideways(phone, report):
 def test_trends_have_intervals_and_part_months_of_other_settings(laptop, report, out):
     tips = laptop.open(report).values("#trend-late .slot", "data-tip")
     for tip, (month, run) in zip(tips, require_runs(out).items(), strict=True):
-        rate = minutes_per_flight(read(out, "days", {month: run}, "all"), month).iloc[0]
+        days = read(out, "days", {month: run}).query("stratum == 'all'")
+        rate = minutes_per_flight(days, month).iloc[0]
         assert numbers(re.findall(r"\d+\.\d", tip)[:3]) == shown(rate.to_list(), 1)
     marks = [laptop.count(f"#trend-late .{mark}") for mark in ("interval", "join", "parting")]
     assert marks == [6, 2, 1]

@@ -11,7 +11,7 @@ PARTS = {"carried": "with the aircraft", "ground": "on the ground", "air": "en r
 
 def describe(answer: Answer, top: int) -> str:
     system = answer["system"]
-    title = f"From {answer['before']} to {answer['after']}, {stratum_label(answer['stratum'])}"
+    title = f"From {answer['before']} to {answer['after']}, {stratum_label(answer)}"
     cancelled = (
         ratio(system[f"cancelled_{side}"], system[f"flights_{side}"], ".1%")
         for side in ("before", "after")

@@ -40,7 +40,7 @@ def describe(answer: Answer, top: int | None) -> str:
 def _title(answer: Answer) -> str:
     name = f" ({answer['name']})" if answer["name"] else ""
     day = answer["day"]
-    scope = f"{day}, {stratum_label(answer['stratum'])}" if day else label(answer)
+    scope = f"{day}, {stratum_label(answer)}" if day else label(answer)
     return f"{answer['airport']}{name}: {scope}"
 
 
