@@ -86,12 +86,12 @@ def estimate(blocks: np.ndarray, space: np.ndarray, k: int, m: int) -> np.ndarra
     padded = np.full((space.shape[1], n + GROUP), np.inf, np.float32)
     padded[:, :n] = space[order_of(space)].T
     sample = ksg_kernel.Sample(blocks, trees_of(candidates), padded)
-    digamma, totals = _digamma(n), np.zeros((count, width), np.int64)
+    digamma, totals = digamma_table(n), np.zeros((count, width), np.int64)
     ksg_kernel.digamma_sums(sample, (0,) * k, digamma, ksg_kernel.workspace(blocks), totals)
     return (digamma[k - 1] + totals.ravel()[:m] / n) * UNIT
 
 
 @lru_cache(maxsize=8)
-def _digamma(n: int) -> np.ndarray:
+def digamma_table(n: int) -> np.ndarray:
     """ψ(1) to ψ(n), in UNIT."""
     return np.rint(np.cumsum(np.r_[-np.euler_gamma, 1 / np.arange(1, n)]) / UNIT).astype(np.int64)

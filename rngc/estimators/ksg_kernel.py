@@ -141,9 +141,9 @@ def _find_epsilon(
         offsets, distances, floors = lists.offsets[row], lists.distances[row], lists.floors[row]
         centre, seen = load(values, (first + np.int64(row)) * width), STEP
         nearest = repeat(splat(lists.far), k)
-        nearest = insert(nearest, _four_apart(values, centre, offsets, distances, 0))
+        nearest = insert(nearest, four_apart(values, centre, offsets, distances, 0))
         while below(splat(floors[uintp(seen // STEP)]), nearest[-1]):
-            nearest = insert(nearest, _four_apart(values, centre, offsets, distances, seen))
+            nearest = insert(nearest, four_apart(values, centre, offsets, distances, seen))
             seen += STEP
         epsilon, n_yz = nearest[-1], splat(chunk.counts.dtype.type(0))
         for stride in range(0, seen, STRIDE):
@@ -180,7 +180,7 @@ def _count_in_conditions(
         while floors[uintp(end // STEP)] < most:
             for entry in range(end, end + STRIDE):
                 n_z = tally(n_z, splat(distances[uintp(entry)]), epsilon)
-                n_xz = tally(n_xz, _apart(values, centre, offsets, distances, entry), epsilon)
+                n_xz = tally(n_xz, apart(values, centre, offsets, distances, entry), epsilon)
             end += STRIDE
         store(chunk.counts, (3 * row + N_Z) * width, n_z)
         store(chunk.counts, (3 * row + N_XZ) * width, n_xz)
@@ -210,7 +210,7 @@ def _add_up(counts: np.ndarray, digamma: np.ndarray, totals: np.ndarray) -> None
 
 
 @inlined
-def _apart(
+def apart(
     values: np.ndarray, centre: Any, offsets: np.ndarray, distances: np.ndarray, entry: int
 ) -> Any:
     """The distance to one neighbour, once each lane's candidate is taken into account."""
@@ -219,12 +219,12 @@ def _apart(
 
 
 @inlined
-def _four_apart(
+def four_apart(
     values: np.ndarray, centre: Any, offsets: np.ndarray, distances: np.ndarray, entry: int
 ) -> tuple:
     return (
-        _apart(values, centre, offsets, distances, entry),
-        _apart(values, centre, offsets, distances, entry + 1),
-        _apart(values, centre, offsets, distances, entry + 2),
-        _apart(values, centre, offsets, distances, entry + 3),
+        apart(values, centre, offsets, distances, entry),
+        apart(values, centre, offsets, distances, entry + 1),
+        apart(values, centre, offsets, distances, entry + 2),
+        apart(values, centre, offsets, distances, entry + 3),
     )

@@ -11,11 +11,12 @@ DOUBLE_LANES = BLOCK_BYTES // 8
 RUN = 4  # rows that are sorted, and then merged, in registers
 SORT_FOUR = [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)]
 MERGE_FOURS = [(0, 4), (1, 5), (2, 6), (3, 7), (2, 4), (3, 5), (1, 2), (3, 4), (5, 6)]
+SORT_EIGHT = [*SORT_FOUR, *((a + RUN, b + RUN) for a, b in SORT_FOUR), *MERGE_FOURS]
 
 
 @subroutine
 def sort_lanes(blocks: np.ndarray) -> None:
-    """Sort each lane of float64 blocks, which hold no NaN and a multiple of RUN rows.
+    """Sort each lane of float64 or int16 blocks, which hold no NaN and a multiple of RUN rows.
 
     This is Batcher's merge exchange, on sorted runs in place of single values. It merges two runs
     where it would compare two values.
@@ -52,7 +53,8 @@ def _merge_runs(rows: np.ndarray, bit: int, value: int, apart: int) -> None:
 
 @inlined
 def _read(rows: np.ndarray, run: int) -> tuple:
-    at, step = run * RUN * DOUBLE_LANES, DOUBLE_LANES
+    step = BLOCK_BYTES // rows.itemsize
+    at = run * RUN * step
     return (
         load(rows, at),
         load(rows, at + step),
@@ -64,7 +66,7 @@ def _read(rows: np.ndarray, run: int) -> tuple:
 @inlined
 def _write(rows: np.ndarray, run: int, four: tuple) -> None:
     for row in range(RUN):
-        store(rows, (run * RUN + row) * DOUBLE_LANES, four[row])
+        store(rows, (run * RUN + row) * (BLOCK_BYTES // rows.itemsize), four[row])
 
 
 def _network(pairs: list[tuple[int, int]]) -> Any:
@@ -86,22 +88,22 @@ _sort_four, _merge_fours = _network(SORT_FOUR), _network(MERGE_FOURS)
 
 
 @intrinsic
-def insert(_: Any, smallest: Any, four: Any) -> Any:
-    """The smallest distances, in rising order, once four more have been seen.
+def insert(_: Any, smallest: Any, more: Any) -> Any:
+    """The smallest distances, in rising order, once four or eight more have been seen.
 
-    The four are sorted and paired, last to first, with the largest so far. The lesser of each
+    Those are sorted and paired, last to first, with the largest so far. The lesser of each
     pair stays, which leaves a sequence that rises and then falls, and a bitonic merge sorts that.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kept, new = ([builder.extract_value(arg, i) for i in range(arg.type.count)] for arg in args)
-        _order(builder, four.dtype, new, SORT_FOUR)
+        _order(builder, more.dtype, new, SORT_FOUR if len(new) == RUN else SORT_EIGHT)
         for place, value in enumerate(new[: len(kept)], 1):
-            kept[-place] = pick(builder, four.dtype, "min", kept[-place], value)
-        _order(builder, four.dtype, kept, bitonic_merge(len(kept)))
+            kept[-place] = pick(builder, more.dtype, "min", kept[-place], value)
+        _order(builder, more.dtype, kept, bitonic_merge(len(kept)))
         return context.make_tuple(builder, smallest, kept)
 
-    return smallest(smallest, four), emit
+    return smallest(smallest, more), emit
 
 
 def bitonic_merge(length: int) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 from numbers import Integral
 
+WITH_KSG = ("paper", "ngc", "te")  # presets
 MOST_NEIGHBOURS = 25  # A target may have as few as 30 steps.
 LONGEST = 12  # members of an embedding; KSG loses its power long before
 
@@ -9,7 +10,7 @@ LONGEST = 12  # members of an embedding; KSG loses its power long before
 def check_reading(preset: str, k: int | None, m: int | None) -> None:
     """Refuse a `k` or `m` that is out of range, or that `preset` would ignore."""
     for name, value, most, users in (
-        ("k", k, MOST_NEIGHBOURS, ("paper", "ngc", "te")),
+        ("k", k, MOST_NEIGHBOURS, WITH_KSG),
         ("m", m, LONGEST, ("paper",)),
     ):
         if value is None:
