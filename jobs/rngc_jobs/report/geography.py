@@ -1,8 +1,7 @@
 """What lies under the network: coastlines, or a layout for airports with no position."""
 
 import json
-from importlib.metadata import distribution
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -10,21 +9,7 @@ import pandas as pd
 
 def coastlines() -> list[list[list[float]]]:
     """Each country's outlines as [longitudes, latitudes], from Natural Earth at 1:110 million."""
-    # Found by path, because importing bqplot would load IPython.
-    world = distribution("bqplot").locate_file("bqplot/map_data/WorldMap.json")
-    topology = json.loads(Path(str(world)).read_bytes())
-    scale, shift = (topology["transform"][key] for key in ("scale", "translate"))
-    # TopoJSON stores an arc as steps, and names a reversed one by its index's complement.
-    arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in topology["arcs"]]
-    outlines = []
-    for country in topology["objects"]["subunits"]["geometries"]:
-        for outer, *_ in (
-            country["arcs"] if country["type"] == "MultiPolygon" else [country["arcs"]]
-        ):
-            ring = np.vstack([arcs[i] if i >= 0 else arcs[~i][::-1] for i in outer])
-            ring[:, 0] = np.unwrap(ring[:, 0], period=360)
-            outlines.append(ring.T.round(2).tolist())
-    return outlines
+    return json.loads((files(__package__) / "coastlines.json").read_bytes())["outlines"]
 
 
 def graph_layout(airports: pd.DataFrame, links: pd.DataFrame) -> list[tuple[str, float, float]]:
