@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import duckdb
+import numpy as np
 import pytest
 
 VISITS = count()
@@ -50,6 +51,15 @@ class Reader:
             self.page.evaluate("new Promise(requestAnimationFrame)")  # The click follows the tap.
         else:
             self.page.mouse.click(x, y)
+        return self.settled()
+
+    def swipe(self, start, end, steps=4):
+        """Fingers that go from the points `start` to the points `end`, rest there, and lift."""
+        fingers = self.page.context.new_cdp_session(self.page)
+        path = [*np.linspace(start, end, steps).tolist(), end, []]
+        for kind, points in zip(["Start", *["Move"] * steps, "End"], path, strict=True):
+            at = [{"x": x, "y": y, "id": i} for i, (x, y) in enumerate(points)]
+            fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": at})
         return self.settled()
 
     def type(self, field, text):

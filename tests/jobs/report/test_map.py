@@ -22,7 +22,8 @@ def apart(reader, first="ORD", second="DEN"):
 
 def test_each_of_a_citys_airports_opens_from_its_own_dot(reader, report):
     reader.open(report)
-    assert tuple(reader.press(dot(code)).state()["airport"] for code in NEIGHBOURS) == NEIGHBOURS
+    for code in NEIGHBOURS:  # The press between them keeps two from being one double click.
+        assert reader.press(dot(code)).press("#network-title").state() == {"airport": code}
 
 
 def test_a_label_opens_its_airport(reader, report):
@@ -75,23 +76,26 @@ def test_a_mouse_and_the_keys_move_the_map_and_reload_keeps_it(laptop, report):
     assert laptop.press("#everything").text("#map-beyond") == ""
 
 
-def test_fingers_drag_and_pinch_the_map(touchscreen, report):
+def test_one_finger_scrolls_the_page_and_two_move_the_map(touchscreen, report):
     phone = touchscreen
-    (x, y), session = phone.open(report).centre(dot("DEN")), phone.page.context.new_cdp_session
-    fingers = session(phone.page)
-
-    def swipe(*steps):
-        for kind, points in zip(("Start", "Move", "Move", "End"), (*steps, []), strict=True):
-            at = [{"x": x + dx, "y": y, "id": i} for i, dx in enumerate(points)]
-            fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": at})
-        phone.settled()
-
+    x, y = phone.open(report).centre(dot("DEN"))
     before = apart(phone)
-    swipe([0], [30], [60])
+    phone.swipe([(x - 30, y), (x + 30, y)], [(x, y), (x + 120, y)])
     assert phone.centre(dot("DEN")) == pytest.approx([x + 60, y], abs=1)
-    swipe([-30, 30], [-45, 45], [-60, 60])
     assert apart(phone) == pytest.approx(2 * before, abs=2)
     assert list(phone.state()) == ["map"]
+    state, top = phone.state(), phone.page.evaluate("scrollY")
+    phone.swipe([(x, y)], [(x - 20, y - 150)])
+    assert phone.state() == state and phone.page.evaluate("scrollY") > top + 100
+
+
+def test_a_pick_moves_nothing_so_a_double_tap_picks_one_airport(reader, report):
+    place = reader.open(report).centre(dot("DFW"))
+    assert reader.press_at(*place).press_at(*place).state() == {"airport": "DFW"}
+    box = reader.page.locator(dot("DFW")).bounding_box()
+    assert [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2] == pytest.approx(
+        place, abs=1
+    )
 
 
 def test_the_map_draws_the_links_with_the_most_minutes_the_widest(laptop, tmp_path):

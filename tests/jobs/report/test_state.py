@@ -1,5 +1,7 @@
 """The address, the history and the keyboard's focus."""
 
+from urllib.parse import urlencode
+
 import pytest
 
 
@@ -31,7 +33,7 @@ def test_no_choice_falls_back_in_silence(phone, report):
 def test_a_bookmark_of_an_airport_opens_at_that_airport(reader, report):
     reader.open(report, "#airport=DEN")
     assert reader.sees("#panel-title") and not reader.sees("#headline")
-    assert "DEN" in reader.text("#network-title") and "DEN" in reader.page.title()
+    assert "DEN" in reader.text("#panel-title") and "DEN" in reader.page.title()
 
 
 def test_the_next_airport_is_shown_from_its_top(reader, report):
@@ -45,10 +47,12 @@ def test_reload_keeps_the_tables_filter_sort_and_place(laptop, report):
     rows = laptop.press("#table th button:has-text('Flights')").rows("#table")
     laptop.centre("#table-count")
     laptop.page.wait_for_function("() => history.state?.scrollY === scrollY")
+    laptop.choose("#show", "all").choose("#show", "links")
     laptop.page.reload()
     assert laptop.settled().rows("#table") == rows and laptop.sees("#table-count")
     assert laptop.page.input_value("#find") == "from ORD"
     assert laptop.text("#table [aria-sort]") == "Flights"
+    assert laptop.open(report, f"#{urlencode(laptop.state())}").sees("#tables-title")
 
 
 @pytest.mark.parametrize(
@@ -94,4 +98,23 @@ def test_the_focus_follows_the_page_and_is_never_dropped(laptop, report):
     assert enter("#calendar [data-name='2024-05-09']").startswith("9")
     assert enter("#table th button:has-text('Flights')") == "Flights"
     laptop.page.fill("#find", "")
-    assert enter("#table-tools .action") == "tables-title"  # The button is gone with its work.
+    assert enter("#table-tools .action") == "table-row-15" and laptop.sees(":focus")
+
+
+def test_typing_after_a_click_replaces_the_chosen_airport(reader, report):
+    reader.open(report).press("#airport").page.keyboard.type("ORD\n")
+    reader.settled().press("#airport").page.keyboard.type("EWR")
+    assert reader.page.input_value("#airport") == "EWR"
+    reader.key("Enter").key("Home").page.keyboard.type("DEN")
+    assert reader.key("Enter").state() == {"airport": "DEN"}
+
+
+def test_a_day_is_forgotten_with_its_airport(laptop, report):
+    laptop.open(report, "#airport=ORD").press("#calendar [data-name='2024-05-14']")
+    assert laptop.press("#map circle[data-airport=DEN]").state() == {"airport": "DEN"}
+    assert laptop.text("#day-title").startswith("Worst day")
+
+
+def test_a_phone_has_a_menu_of_sections(phone, report):
+    phone.open(report).press("#menu").press("nav button:text('Trends')")
+    assert phone.sees("#trends-title") and phone.page.is_hidden("nav")

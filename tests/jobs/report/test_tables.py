@@ -32,6 +32,11 @@ def test_the_search_finds_what_the_words_mean(laptop, report):
         "to houston": {("ORD", "HOU"), ("ORD", "IAH")},
         "from San Francisco": {("SFO", "ORD")},
         "New York to O'Hare": {("JFK", "ORD"), ("LGA", "ORD")},
+        "NYC": both_ways("JFK", "LGA"),
+        "La Guardia": both_ways("LGA"),
+        "Dallas Ft. Worth": both_ways("DFW"),
+        "LV": both_ways("LAS"),
+        "KORD to kbos": {("ORD", "BOS")},
         "SFO to BOS": set(),
         "San Antonio": set(),
     }
@@ -40,6 +45,7 @@ def test_the_search_finds_what_the_words_mean(laptop, report):
         laptop.page.fill("#find", typed)
         assert (typed, set(laptop.settled().routes())) == (typed, routes)
     assert laptop.text("#table") == "No airport in this report matches “San Antonio”."
+    assert laptop.type("#find", "ORD to XXX").text("#table").endswith("matches “XXX”.")
 
 
 def test_the_links_equal_the_tables_and_are_saved_as_filtered_and_sorted(laptop, report, out):
@@ -75,6 +81,7 @@ def test_a_phone_shows_the_minutes_without_scrolling_sideways(phone, report):
     for table in ("Routes", "Airports", "Buffers", "Days"):
         phone.press(f"#tabs button:text('{table}')").centre("#table thead")
         assert phone.sees("#table th[aria-sort]") and "min" in phone.text("#table th[aria-sort]")
+    assert phone.press("#table th:last-child button").sees("#table th[aria-sort]:last-child")
 
 
 def test_trends_have_intervals_and_part_months_of_other_settings(laptop, report, out):

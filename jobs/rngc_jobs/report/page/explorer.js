@@ -16,7 +16,7 @@ export function wireExplorer() {
   byId("find").oninput = ({ target }) =>
     choose({ find: target.value, rows: "" }, { control: target });
   byId("show").onchange = ({ target }) =>
-    choose({ show: target.value, sort: "", rows: "" }, { control: target });
+    choose({ show: target.value, rows: "" }, { control: target });
   for (const tab of byId("tabs").children)
     tab.onclick = () => choose({ table: tab.value, sort: "", rows: "" });
 }
@@ -33,7 +33,11 @@ export function showExplorer(view) {
   const { rows: found, asked, empty } = filtered(view, listing),
     rows = sorted(found, key, descending);
   const shown = rows.slice(0, view.rowsShown);
-  const more = () => choose({ rows: String(shown.length + MORE_ROWS) }, { replace: true });
+  const more = () => {
+    const rows = String(shown.length + MORE_ROWS);
+    choose({ rows }, { replace: true, reveal: `table-row-${shown.length}` });
+  };
+  const scrolled = byId("table").firstChild?.scrollLeft ?? 0;
 
   showControls(view);
   fill("table-note", listing.note(view));
@@ -41,6 +45,7 @@ export function showExplorer(view) {
     "table",
     rows.length ? tableOf(columns, shown, { key, descending, change }) : emptyNote(empty),
   );
+  keepPlace(scrolled);
   fill(
     "table-count",
     rows.length && [
@@ -53,6 +58,18 @@ export function showExplorer(view) {
     shown.length < rows.length && action("Show more", more),
     rows.length && csvButton(view, view.table, columns, rows),
   );
+}
+
+// The new table is scrolled as the old one was, or else to the column that it is sorted by.
+function keepPlace(scrolled) {
+  const frame = byId("table").firstChild,
+    heading = frame.querySelector("[aria-sort]");
+  if (!heading) return;
+  const least = heading.offsetLeft + heading.offsetWidth - frame.clientWidth;
+  frame.scrollLeft = Math.min(Math.max(scrolled, least), heading.offsetLeft);
+  frame.querySelectorAll("tbody tr").forEach((row, i) => {
+    Object.assign(row, { id: `table-row-${i}`, tabIndex: -1 });
+  });
 }
 
 function showControls({ table, find, show }) {
@@ -76,7 +93,8 @@ function filtered(view, listing) {
   if (!rows.length || !typed)
     return { rows, asked: "", empty: !rows.length && listing.empty(view) };
   const query = parse([...view.places.values()], typed);
-  if (!query) return { rows: [], empty: `No airport in this report matches “${typed}”.` };
+  if (query.unknown)
+    return { rows: [], empty: `No airport in this report matches “${query.unknown.join("” or “")}”.` };
   const asked = view.table === "routes" ? ` ${meaning(query)}` : ` for “${typed}”`;
   return {
     rows: rows.filter((row) => answers(query, row)),

@@ -4,8 +4,11 @@ import { byId } from "dom";
 
 const SETTLE_MILLISECONDS = 100; // Safari limits how often a page may write to its history.
 
+const TABLE_CHOICES = ["table", "find", "show", "sort", "rows"];
+
+// A heading goes to the top of the screen. Anything else moves no further than it must.
 export function reveal(id) {
-  byId(id).scrollIntoView();
+  byId(id).scrollIntoView({ block: byId(id).matches("h2, h3") ? "start" : "nearest" });
   byId(id).focus({ preventScroll: true });
 }
 
@@ -28,13 +31,13 @@ export function keepingFocus(redraw) {
 }
 
 // The page is empty when the browser would restore its position, so it does that itself. A
-// bookmark has no position, and opens at what it is about.
+// bookmark has no position, and opens at what its last choice is about.
 export function openAt(view, state) {
-  const about = view.airport
-    ? "panel-title"
-    : view.day
-      ? "day-title"
-      : ["table", "find", "show", "sort"].some((key) => state[key]) && "tables-title";
+  const about = TABLE_CHOICES.includes(Object.keys(state).at(-1))
+    ? "tables-title"
+    : view.airport
+      ? "panel-title"
+      : view.day && "day-title";
   if (history.state) scrollTo(0, history.state.scrollY);
   else if (about) reveal(about);
   let settling;

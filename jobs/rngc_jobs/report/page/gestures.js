@@ -19,7 +19,7 @@ const KEYS = {
 // `click(event)` is called for a press that moved nothing.
 export function watchGestures(area, { move, rest, click }) {
   const fingers = new Map();
-  let dragged, resting;
+  let dragged, moved, resting;
   const pixel = ({ clientX, clientY }) => {
     const { x, y } = area.getBoundingClientRect();
     return [clientX - x, clientY - y];
@@ -35,6 +35,7 @@ export function watchGestures(area, { move, rest, click }) {
   area.onpointerdown = (event) => {
     if (event.button) return;
     if (event.isPrimary) fingers.clear();
+    moved &&= !event.isPrimary;
     dragged = !event.isPrimary;
     fingers.set(event.pointerId, pixel(event));
     area.setPointerCapture(event.pointerId); // A move redraws the very mark that was pressed.
@@ -47,12 +48,19 @@ export function watchGestures(area, { move, rest, click }) {
     dragged ||= Math.hypot(now[0] - x, now[1] - y) > DRAG_PIXELS;
     if (!dragged) return;
     fingers.set(event.pointerId, now);
+    if (event.pointerType === "touch" && fingers.size < 2) return;
+    moved = true;
     move(before.centre, grip().centre, grip().spread / before.spread);
   };
   area.onpointerup = area.onpointercancel = (event) => {
-    if (fingers.delete(event.pointerId) && dragged && !fingers.size) rest();
+    if (fingers.delete(event.pointerId) && moved && !fingers.size) rest();
   };
   area.onclick = (event) => dragged || click(event);
+
+  // One finger scrolls the page, and only two move the map.
+  area.addEventListener("touchstart", (event) => event.touches.length > 1 && event.preventDefault(), {
+    passive: false,
+  });
 
   // The plain wheel scrolls the page. A pinch on a touchpad arrives as the wheel with Ctrl.
   area.addEventListener(

@@ -6,14 +6,15 @@ import { choose } from "state";
 import { monthName, stratumName } from "words";
 
 export function wireHeader() {
-  const change =
-    (key, forgotten) =>
-    ({ target }) =>
-      choose({ [key]: target.value, ...forgotten }, { control: target });
-  byId("month").onchange = change("month", { day: "" });
-  byId("airline").onchange = change("airline", { day: "", map: "" });
-  for (const button of document.querySelectorAll("nav button"))
-    button.onclick = () => reveal(button.value);
+  for (const key of ["month", "airline"]) {
+    byId(key).onchange = ({ target }) => choose({ [key]: target.value }, { control: target });
+  }
+  for (const button of byId("sections").children) {
+    button.onclick = () => {
+      byId("sections").togglePopover(false);
+      reveal(button.value);
+    };
+  }
 }
 
 export function showHeader(view) {

@@ -55,8 +55,7 @@ export function showMap(view) {
     airports: airportsOf(view, routes, colours),
     arrows: arrowsOf(routes, colours),
   };
-  const wanted = [...geometry.core, ...(view.picked ? [geometry.points.get(view.airport)] : [])];
-  draw({ scene, size, camera: view.camera ?? framing(bounds(wanted), size, scene.land) });
+  draw({ scene, size, camera: view.camera ?? usualCamera(scene, size, view.airport) });
 
   byId("links").value = view.arrows;
   byId("colour").value = view.colouring;
@@ -64,7 +63,7 @@ export function showMap(view) {
   fill(
     "map-legend",
     legendOf(colours.legend),
-    svgButton(view, map, "Where delay travels", colours.legend),
+    svgButton(view, map, { title: "Where delay travels", note, legend: colours.legend }),
   );
   fill(
     "map-note",
@@ -73,11 +72,21 @@ export function showMap(view) {
   );
 }
 
+const isBeyond = (camera, size) => (point) =>
+  toPixel(camera, size)(point).some((value, i) => value < 0 || value > size[i]);
+
+// The main area. It widens only for an airport that it does not show, so a tap never moves it.
+function usualCamera({ core, points, land }, size, airport) {
+  const camera = framing(bounds(core), size, land),
+    point = points.get(airport);
+  return point && isBeyond(camera, size)(point)
+    ? framing(bounds([...core, point]), size, land)
+    : camera;
+}
+
 function draw(shown) {
   const { scene, camera, size } = (drawn = shown);
-  const beyond = [...scene.points.values()]
-    .map(toPixel(camera, size))
-    .filter((pixel) => pixel.some((value, i) => value < 0 || value > size[i])).length;
+  const beyond = [...scene.points.values()].filter(isBeyond(camera, size)).length;
   fill("map", drawScene(scene, camera, size));
   fill("map-beyond", beyond && `Outside this view: ${count(beyond, "airport")}.`);
 }

@@ -4,17 +4,16 @@ import { action, element, fill, hint, isNarrow, paragraph } from "dom";
 import { emptyNote, titleBar } from "figure";
 import { ranked } from "rows";
 import { csvButton } from "save";
-import { carriedShare, showShares } from "shares";
+import { showShares } from "shares";
 import { choose, openTable, visit } from "state";
 import { airportColumn, numeric, tableOf, worded } from "table";
-import { airportName, count, monthName, number, percent, roughly, stratumName } from "words";
+import { airportName, count, monthName, number, roughly, stratumName } from "words";
 
 const NEIGHBOURS = 6,
   SPREADERS = 17;
 
 export function showPanel(view) {
   const { airport, picked } = view;
-  fill("network-title", headline(view));
   if (!airport) {
     fill("panel", spreaders(view));
     return;
@@ -36,15 +35,6 @@ export function showPanel(view) {
       : unserved(view),
   );
   if (picked) showShares(view, "airport-shares", "Its arrivals' late minutes", picked);
-}
-
-function headline(view) {
-  const { airport, picked, run } = view;
-  if (!airport) return "Where delay travels";
-  if (!picked) return unservedNote(view);
-  return run.hasMinutes && picked.delay_minutes
-    ? `At ${airport}, ${percent(carriedShare(picked))} of the arrival delay came with the aircraft`
-    : `Where delay travels, from and to ${airport}`;
 }
 
 export const unservedNote = ({ airport, stratum, month }) =>

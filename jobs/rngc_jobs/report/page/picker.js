@@ -9,7 +9,8 @@ const OFFERED = 8;
 
 let view,
   offered = [],
-  active = 0;
+  active = 0,
+  untouched;
 
 export function showPicker(shown) {
   view = shown;
@@ -19,7 +20,13 @@ export function showPicker(shown) {
 export function wirePicker() {
   const field = byId("airport");
   field.onfocus = () => field.select();
-  field.onclick = field.oninput = open;
+  field.oninput = open;
+  // The chosen airport's name is never edited: what is typed takes its place.
+  field.onclick = field.onbeforeinput = () => {
+    if (untouched) field.value = "";
+    untouched = false;
+    open();
+  };
   field.onblur = close;
   field.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key],
@@ -47,7 +54,7 @@ function pick(airport) {
 // The airports that this view has come first, the largest at the top.
 function open() {
   const field = byId("airport"),
-    typed = field.value === chosenText() ? "" : field.value.trim();
+    typed = untouched ? "" : field.value.trim();
   const others = [...view.places.values()].filter((place) => !view.byCode.has(place.airport));
   offered = (typed ? suggestions([...view.airports, ...others], typed) : view.airports).slice(
     0,
@@ -82,6 +89,7 @@ function highlight(index) {
 
 function close() {
   const field = Object.assign(byId("airport"), { value: chosenText(), ariaExpanded: "false" });
+  untouched = true;
   if (document.activeElement === field) field.select();
   byId("airports").hidden = true;
 }

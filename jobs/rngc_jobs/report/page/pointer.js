@@ -4,8 +4,10 @@ import { byId } from "dom";
 
 const REACH = { mouse: 6, pen: 10, touch: 16 }; // pixels by which a dot may be missed
 
+const DOUBLE_MILLISECONDS = 400;
+
 // Browsers move a tap's click to what they think was meant, so the press itself is kept.
-let press;
+let press, pressBefore;
 
 // What the reader sees on top wins. Only a miss goes to the nearest dot.
 function airportAt(chart, { clientX, clientY, pointerType }) {
@@ -19,11 +21,17 @@ function airportAt(chart, { clientX, clientY, pointerType }) {
   return gaps.filter(([gap]) => gap <= REACH[pointerType]).sort((a, b) => a[0] - b[0])[0]?.[1];
 }
 
-// A click handler for a chart whose dots and labels stand for airports.
+const isSecondOfTwo = () =>
+  pressBefore &&
+  press.timeStamp - pressBefore.timeStamp < DOUBLE_MILLISECONDS &&
+  Math.hypot(press.x - pressBefore.x, press.y - pressBefore.y) < REACH[press.pointerType];
+
+// A click handler for a chart whose dots and labels stand for airports. A double click picks once,
+// since its first half may have put another label under the pointer.
 export const picking =
   (pick) =>
   ({ currentTarget }) => {
-    const airport = press && airportAt(currentTarget, press);
+    const airport = press && !isSecondOfTwo() && airportAt(currentTarget, press);
     if (airport) pick(airport);
   };
 
@@ -46,7 +54,7 @@ export function watchPointer() {
   addEventListener(
     "pointerdown",
     (event) => {
-      press = event;
+      [pressBefore, press] = [press, event];
       hideTip();
     },
     { capture: true },

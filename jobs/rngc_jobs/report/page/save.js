@@ -1,6 +1,6 @@
 // Saving a chart as SVG and a table as CSV, by the rules for text that `rngc export` follows.
 
-import { INK, SOFT, canvas, label, textWidth } from "axes";
+import { INK, canvas, label, textWidth } from "axes";
 import { element, shape } from "dom";
 import { monthName, stratumName } from "words";
 
@@ -35,28 +35,41 @@ export function csvButton(view, name, columns, rows) {
   });
 }
 
-// The chart as it stands in `holder`, under its title and legend, so that the file explains itself.
-export function svgButton(view, holder, title, legend) {
+// The text in lines no wider than `width`.
+function wrapped(text, width) {
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = lines.length && `${lines.at(-1)} ${word}`;
+    if (longer && textWidth(longer) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+// The chart as it stands in `holder`, under all that the page says of it, so that the file explains
+// itself.
+export function svgButton(view, holder, { title, note, legend }) {
   return saveButton("SVG", title, () => {
-    const chart = holder.querySelector("svg").cloneNode(true),
-      top = MARGIN + LINE * (2 + legend.length);
+    const chart = holder.querySelector("svg").cloneNode(true);
     const [width, height] = ["width", "height"].map((side) => Number(chart.getAttribute(side)));
     const widest = Math.max(
       width,
       1.3 * textWidth(title),
       ...legend.map(([text]) => 16 + textWidth(text)),
     );
+    const about = `${monthName(view.month)} · ${stratumName(view.stratum)}`;
+    const lines = [about, note].filter(Boolean).flatMap((text) => wrapped(text, widest)),
+      y = (line) => MARGIN + LINE * (1 + line),
+      top = y(lines.length + legend.length);
     const page = canvas(
       widest + 2 * MARGIN,
       top + height + MARGIN,
       shape("rect", { width: "100%", height: "100%", fill: "white" }),
       label(MARGIN, MARGIN, title, { fill: INK, "font-size": 14, "font-weight": 600 }),
-      label(MARGIN, MARGIN + LINE, `${monthName(view.month)} · ${stratumName(view.stratum)}`, {
-        fill: SOFT,
-      }),
+      lines.map((text, i) => label(MARGIN, y(i), text)),
       legend.map(([text, fill], i) => [
-        shape("circle", { cx: MARGIN + 5, cy: MARGIN + LINE * (2 + i), r: 5, fill }),
-        label(MARGIN + 16, MARGIN + LINE * (2 + i), text),
+        shape("circle", { cx: MARGIN + 5, cy: y(lines.length + i), r: 5, fill }),
+        label(MARGIN + 16, y(lines.length + i), text),
       ]),
       shape("g", { transform: `translate(${MARGIN} ${top})` }, chart),
     );

@@ -1,29 +1,48 @@
 // What a reader means by the words typed into a search field.
 
-// Without accents, letter case, apostrophes or punctuation, and with a space before each word.
-const folded = (text) =>
-  ` ${(text ?? "")
-    .normalize("NFD")
-    .replace(/[\p{M}'’]/gu, "")
-    .replace(/[^\p{L}\p{N}]+/gu, " ")
-    .trim()
-    .toUpperCase()}`;
+const SHORT = { SAINT: "ST", SAINTE: "STE", FORT: "FT", MOUNT: "MT" };
 
-// The places that a phrase may mean, in groups from the surest down: a code, a city, a name, and
-// then words that are not typed to their end.
+// The words without accents, letter case, apostrophes or punctuation.
+const wordsOf = (text) =>
+  (text ?? "")
+    .normalize("NFD")
+    .replace(/[\p{M}'’.]/gu, "")
+    .toUpperCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+// Spaces do not count either, so that "La Guardia" is "LaGuardia".
+const joined = (words) => words.map((word) => SHORT[word] ?? word).join("");
+const beginnings = (words) => words.map((_, i) => joined(words.slice(0, i + 1)));
+const endings = (words) => words.map((_, i) => words.slice(i));
+const runs = (words) => endings(words).flatMap(beginnings);
+
+const spellings = new WeakMap();
+
+// What a place answers to, from the surest down: its other codes, its city's initials, its city or
+// the start of its name, and any words of these. The last entry holds what may be typed in part.
+function spellingsOf(place) {
+  if (!spellings.has(place)) {
+    const towns = [place.city, place.area].map(wordsOf),
+      texts = [...towns, wordsOf(place.name), wordsOf(place.airport)];
+    spellings.set(place, [
+      wordsOf(place.codes),
+      towns.filter((town) => town.length > 1).map((town) => town.map(([first]) => first).join("")),
+      [...towns.flatMap(runs), ...beginnings(wordsOf(place.name))],
+      texts.flatMap(runs),
+      texts.flatMap(endings).flatMap((words) => [joined(words), words.join("")]),
+    ]);
+  }
+  return spellings.get(place);
+}
+
+// The places that a phrase may mean, in groups from the surest down.
 function candidates(places, phrase) {
   const code = phrase.trim().toUpperCase(),
-    words = folded(phrase),
-    isWord = Boolean(words.trim());
-  const towns = (place) => [place.city, place.area].map(folded);
-  const texts = (place) => [...towns(place), folded(place.name), folded(place.airport)];
-  const whole = (text) => `${text} `.includes(`${words} `);
+    typed = joined(wordsOf(phrase));
   const tests = [
     (place) => place.airport.toUpperCase() === code,
-    (place) =>
-      isWord && (towns(place).some(whole) || `${folded(place.name)} `.startsWith(`${words} `)),
-    (place) => isWord && texts(place).some(whole),
-    (place) => isWord && texts(place).some((text) => text.includes(words)),
+    ...[0, 1, 2, 3].map((rank) => (place) => spellingsOf(place)[rank].includes(typed)),
+    (place) => typed && spellingsOf(place)[4].some((text) => text.startsWith(typed)),
   ];
   return tests.map((test) => places.filter(test));
 }
@@ -40,31 +59,37 @@ const ONE_WAY = /(?:^|\s)to(?:\s|$)|-*>|[→⟶➔–—-]/gi;
 const EITHER_WAY = /\sand\s|[↔,/\s]/gi;
 
 // A query names one place, as { first }, or two, as { first, second }. If it is `directed`, the
-// first is the source, and a side that is left out is null. Without a meaning it is null itself.
+// first is the source, and a side that is left out is null. If no airport answers to some of the
+// words, the query is { unknown } with those.
 export function parse(places, typed) {
   const whole = codesFor(places, typed);
   if (whole.length && !/^(to|from)\s|(\sto|[→>-])$/i.test(typed.trim())) return { first: whole };
   const text = typed.trim().replace(/^from\s/i, "");
   const side = (phrase) => (phrase.trim() ? codesFor(places, phrase) : null);
+  let unknown;
   for (const separator of [ONE_WAY, EITHER_WAY]) {
     if (separator === EITHER_WAY && text !== typed.trim() && side(text).length) {
       return { first: side(text), second: null, directed: true };
     }
     for (const { index, 0: mark } of text.matchAll(separator)) {
-      const [first, second] = [text.slice(0, index), text.slice(index + mark.length)].map(side);
-      if ((first || second) && [first, second].every((codes) => !codes || codes.length)) {
+      const phrases = [text.slice(0, index), text.slice(index + mark.length)],
+        [first, second] = phrases.map(side);
+      const failed = phrases.filter((_, i) => [first, second][i]?.length === 0);
+      if ((first || second) && !failed.length) {
         return { first, second, directed: separator === ONE_WAY };
       }
+      // A space alone may as well lie within one name, as in "San Antonio".
+      if (failed.length && mark.trim()) unknown ??= failed.map((phrase) => phrase.trim());
     }
   }
-  return whole.length ? { first: whole } : null;
+  return whole.length ? { first: whole } : { unknown: unknown ?? [text] };
 }
 
 // Whether a row of a route, or of one airport, answers the query.
 export function answers({ first, second, directed }, row) {
-  if ("airport" in row) return [first, second].some((codes) => codes?.includes(row.airport));
-  const runs = (from, to) => (!first || first.includes(from)) && (!second || second.includes(to));
-  return runs(row.source, row.target) || (!directed && runs(row.target, row.source));
+  if (!("source" in row)) return [first, second].some((codes) => codes?.includes(row.airport));
+  const flies = (from, to) => (!first || first.includes(from)) && (!second || second.includes(to));
+  return flies(row.source, row.target) || (!directed && flies(row.target, row.source));
 }
 
 // What was understood, in words that follow "routes".

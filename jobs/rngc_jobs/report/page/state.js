@@ -1,5 +1,8 @@
 // The view's state. It lives in the address alone, so that reload, Back and bookmarks keep it all.
 
+// A choice takes back those that were made for the one that it replaces.
+const BELONGING = { month: ["day", "flight"], airline: ["day", "flight", "map"], airport: ["day"] };
+
 let listener, editing;
 
 // Each choice as the address spells it. `view.js` says what they mean.
@@ -16,13 +19,14 @@ export const state = () =>
 // `reveal` names the element that the reader goes to once the page has followed.
 export function choose(changes, { control, replace, reveal } = {}) {
   const before = state(),
-    chosen = Object.entries({ ...before, ...changes }).filter(([, v]) => v);
-  const address = new URLSearchParams(chosen).toString();
-  const amends =
-    replace ||
-    (control && control === editing) ||
-    address === new URLSearchParams(before).toString();
-  history[amends ? "replaceState" : "pushState"](null, "", `#${address}`);
+    forgotten = Object.keys(changes).flatMap((key) => BELONGING[key] ?? []);
+  const changed = Object.entries({ ...Object.fromEntries(forgotten.map((key) => [key, ""])), ...changes })
+    .filter(([key, value]) => value !== (before[key] ?? ""));
+  // The latest choice stands last, which tells where a bookmark should open.
+  const kept = Object.entries(before).filter(([key]) => !changed.some(([other]) => other === key));
+  const address = new URLSearchParams([...kept, ...changed].filter(([, value]) => value));
+  const amends = replace || (control && control === editing) || !changed.length;
+  history[amends ? "replaceState" : "pushState"]({ scrollY }, "", `#${address}`);
   editing = control;
   listener(reveal);
 }
