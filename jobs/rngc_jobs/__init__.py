@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rngc_jobs.in_memory import Tables as Tables
     from rngc_jobs.in_memory import analyse as analyse
+    from rngc_jobs.results.aircraft import aircraft as aircraft
+    from rngc_jobs.results.scorecard import airlines as airlines
+    from rngc_jobs.results.starters import flights as flights
 
 # Each public name, and the module that holds it.
 _HOMES = {
     "Tables": "in_memory",
     "analyse": "in_memory",
+    "aircraft": "results.aircraft",
+    "airlines": "results.scorecard",
+    "flights": "results.starters",
 }
 __all__ = list(_HOMES)
 

@@ -16,7 +16,8 @@ from rngc_io.errors import InputError, RunError
 from rngc_jobs.cli import logs
 
 COMMANDS = (
-    "demo run ingest fetch status remove report explain compare buffers export infer validate"
+    "demo run ingest fetch status remove report "
+    "airlines explain flights aircraft compare buffers export infer validate"
 )
 
 app = typer.Typer(

@@ -21,12 +21,13 @@ def explain(
 ) -> None:
     """Show where an airport's delay comes from and where it goes."""
     from rngc_jobs.results import explain as question
+    from rngc_jobs.results.days import parse_day
     from rngc_jobs.results.scope import Scope
     from rngc_jobs.results.text.explain import describe
 
     latest = Scope.of(out)
     if day is not None:
-        day = question.parse_day(day)
+        day = parse_day(day)
         month = month or question.month_holding(day, latest)
     answer = question.explain(Scope.of(out, month, airline), airport, day)
     # Without minutes there is nothing to rank by, so every link is shown.

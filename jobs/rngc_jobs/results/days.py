@@ -1,11 +1,13 @@
 """Questions to the rows of `days` or `route_days`: the worst days, and totals day by day."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rngc_io.errors import InputError
 from rngc_io.months import shifted
 
 # A flight that never arrives is no minute late, so a storm that closes an airport would look like
@@ -26,6 +28,13 @@ class Daily(NamedTuple):
         order = np.argsort(group, kind="stable")
         starts = np.flatnonzero(np.diff(group[order], prepend=-1))
         return Daily(*(np.add.reduceat(values[order], starts) for values in self))
+
+
+def parse_day(typed: str) -> str:
+    try:
+        return datetime.strptime(str(typed).strip(), "%Y-%m-%d").date().isoformat()
+    except ValueError:
+        raise InputError(f"{typed} is no date. Write it like 2006-05-25.") from None
 
 
 def span(month: str, window: int = 1) -> tuple[np.datetime64, np.datetime64]:

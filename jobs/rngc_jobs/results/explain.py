@@ -1,7 +1,5 @@
 """One airport's delay: what it is made of, where it comes from and goes, and when it is worst."""
 
-from datetime import datetime
-
 import pandas as pd
 
 from rngc_io.errors import InputError
@@ -19,13 +17,6 @@ AIRPORT_COLUMNS = (
     "skip_reason in_degree out_degree control_out_degree"
 )
 TRUST_COLUMNS = "nodes links control_links tested_routes phantom_routes phantom_rate tail_share"
-
-
-def parse_day(typed: str) -> str:
-    try:
-        return datetime.strptime(typed.strip(), "%Y-%m-%d").date().isoformat()
-    except ValueError:
-        raise InputError(f"{typed} is no date. Write it like 2006-05-25.") from None
 
 
 def month_holding(day: str, scope: Scope) -> str:

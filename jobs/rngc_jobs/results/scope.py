@@ -161,13 +161,14 @@ class Scope:
         )
         return published.frame(pa.concat_tables(parts))
 
-    def members(self, month: str) -> tables.Where:
-        """What makes a flight of a published month one of the stratum's."""
-        if self.stratum == ALL:
+    def members(self, month: str, stratum: str | None = None) -> tables.Where:
+        """What makes a flight of a published month one of this stratum's, or of another's."""
+        name = stratum or self.stratum
+        if name == ALL:
             return {}
-        if self.stratum.startswith(BRAND):
-            return {"brand": [self.stratum.removeprefix(BRAND)]}
-        return {"airline": groups_of(self.output.runs[month]).get(self.stratum, [self.stratum])}
+        if name.startswith(BRAND):
+            return {"brand": [name.removeprefix(BRAND)]}
+        return {"airline": groups_of(self.output.runs[month]).get(name, [name])}
 
     def rows_of(
         self,
@@ -183,7 +184,7 @@ class Scope:
             return self.output.read(table, piece.month, columns, wanted, coded)
         parts = [tables.schema_of(table, columns, coded).empty_table()]
         for name in wanted["stratum"]:
-            members = replace(self, stratum=name).members(piece.month)
+            members = self.members(piece.month, name)
             rows = windows.own_rows(self.output, table, piece.month, piece.only, name, members)
             parts.append(select(rows, table, columns, wanted, coded))
         return pa.concat_tables(parts)

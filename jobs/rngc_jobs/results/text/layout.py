@@ -57,6 +57,10 @@ def ratio(part: float | None, whole: float | None, form: str = ".0%") -> str:
     return number(part / whole if part is not None and whole else None, form)
 
 
+def flight(row: Mapping[str, str | None]) -> str:
+    return f"{row['airline'] or '?'} {row['flight_number'] or '?'}"
+
+
 def aircraft(tail_share: float | None) -> str | None:
     """How far the minutes that follow an aircraft rest on guesses."""
     if tail_share is None:

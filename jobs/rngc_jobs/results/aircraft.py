@@ -1,0 +1,92 @@
+"""One aircraft's day, leg by leg."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rngc_io.errors import InputError
+from rngc_io.output.withheld import withheld
+from rngc_jobs.results import chains
+from rngc_jobs.results.days import parse_day
+from rngc_jobs.results.output import Source
+from rngc_jobs.results.published import choose, frame
+from rngc_jobs.results.scope import Answer, Piece, Scope
+
+ON_CARRIED = [f"{part}_minutes" for part in ("slack", "carried", "ground", "held", "knock_on")]
+ON_SPLIT = [f"{part}_minutes" for part in ("ground", "held", "air", "taxi")]
+COLUMNS = [
+    *(*chains.COLUMNS, "airline", "flight_number", "tail", "source", "target", "flight_date"),
+    *("scheduled_departure", "scheduled_arrival", "departure_delay", "arrival_delay", "status"),
+    *("guessed", "delay_minutes", *dict.fromkeys(ON_CARRIED + ON_SPLIT)),
+]
+
+
+def aircraft(source: Source, tail: str, *, day: str) -> Answer:
+    """The flights that a tail was due to begin on a local date. A flight such as `AZU4050` stands
+    for its aircraft, which serves where there are no tails."""
+    day = parse_day(day)
+    scope = Scope.of_flights(source, day[:7])
+    month = scope.flights_of(scope.pieces[0], COLUMNS)
+    flights = month.filter(pc.equal(month["flight_date"], pa.scalar(day).cast(pa.date32())))
+    rows = frame(flights)
+    rows = rows.astype(dict.fromkeys(rows.select_dtypes("category"), "str"))
+    named = rows["tail"].copy()
+    number = rows["airline"] + rows["flight_number"]
+    asked = number.str.replace(" ", "") == tail.replace(" ", "").upper()
+    if asked.any() and not (named.str.upper() == tail.strip().upper()).any():
+        first = rows.loc[asked, "scheduled_departure"].idxmin()
+        named[first] = name = named.fillna(number)[first]
+    else:
+        name = _choose_tail(tail, day, month, rows)
+    legs = rows[with_guesses(named, chains.inbound_rows(flights)) == name]
+    legs = legs.assign(guessed=legs["guessed"] | named[legs.index].isna())
+    legs = legs.sort_values("scheduled_departure", ignore_index=True).drop(columns="flight_date")
+    warnings = scope.warnings()
+    for verdict in scope.every_metrics:
+        if (own := legs["airline"] == verdict["stratum"]).any():
+            legs.loc[own & bool(verdict["carried_withheld"]), ON_CARRIED] = np.nan
+            legs.loc[own & bool(verdict["split_withheld"]), ON_SPLIT] = np.nan
+            warnings += [t for t in withheld(verdict) if not any(t in w for w in warnings)]
+    return scope.about() | {
+        "tail": name if (rows["tail"] == name).any() else None,
+        "asked": name,
+        "day": day,
+        "warnings": warnings,
+        "legs": _on_local_clocks(legs, scope),
+    }
+
+
+def with_guesses(tails: pd.Series, inbound: np.ndarray) -> pd.Series:
+    """Each flight's tail. One without takes that of the flight before or after it, to which the
+    timetable joined it. `inbound` is that of `chains.inbound_rows`."""
+    code, names = pd.factorize(tails)
+    (later,) = (inbound != chains.NONE).nonzero()
+    for to, of in ((later, inbound[later]), (inbound[later], later)):
+        while (filled := (code[to] < 0) & (code[of] >= 0)).any():
+            code[to[filled]] = code[of[filled]]
+    return pd.Series(pd.Categorical.from_codes(code, names), tails.index)
+
+
+def _choose_tail(typed: str, day: str, month: pa.Table, rows: pd.DataFrame) -> str:
+    tails = sorted(filter(None, month["tail"].unique().to_pylist()))
+    if not tails:
+        numbers = (rows["airline"] + rows["flight_number"]).dropna().unique()
+        cure = f" Name a flight of {day}, such as {', '.join(numbers[:3])}." * bool(len(numbers))
+        raise InputError(f"The flights of {day[:7]} have no tail numbers.{cure}")
+    tail = choose(typed, tails, f"tail in {day[:7]}")
+    if not (rows["tail"] == tail).any():
+        dates = month.filter(pc.equal(month["tail"], tail))["flight_date"].unique().to_pylist()
+        days = ", ".join(str(date.day) for date in sorted(dates))
+        raise InputError(f"{tail} has no flight on {day}. It flew on these days: {days}.")
+    return tail
+
+
+def _on_local_clocks(legs: pd.DataFrame, scope: Scope) -> pd.DataFrame:
+    """The scheduled times as ISO 8601 text, each on the clock of its airport."""
+    airports = scope.rows_of(Piece(scope.month), "airports", ["airport", "time_zone"])
+    zones = dict(zip(*airports.to_pydict().values(), strict=True))
+    for time, end in (("scheduled_departure", "source"), ("scheduled_arrival", "target")):
+        pairs = zip(legs[time], legs[end], strict=True)
+        legs[time] = [at.tz_convert(zones[code] or "UTC").isoformat() for at, code in pairs]
+    return legs
