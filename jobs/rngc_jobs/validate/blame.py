@@ -24,7 +24,7 @@ def busiest(legs: Legs) -> np.ndarray:
 
 
 def injected(month: Month, rng: np.random.Generator) -> pd.DataFrame:
-    """By kind and airport, for each rule: the share of the added delay that is born there.
+    """By kind and airport, for each rule: the share of the added lateness that is born there.
 
     A hold delays every flight that is bound for the airport, and a stop every flight that leaves
     it. Airports that take their turns on different days are tried in one month.
@@ -46,11 +46,13 @@ def injected(month: Month, rng: np.random.Generator) -> pd.DataFrame:
             airport_of_day[chosen] = np.resize(tried, len(chosen))
             struck = airport_of_day[legs.day]
             added = rng.uniform(*INJECTED_MINUTES, len(legs)) * (in_afternoon & (end == struck))
-            after = account_for(_delayed(legs, before.rotations.inbound, added), month.stays)
+            delayed = _delayed(legs, before.rotations.inbound, added)
+            after, delay = account_for(delayed, month.stays), delayed.arrival_delay
+            lateness = np.nan_to_num(delay.clip(0) - (delay - added).clip(0))
             for airport in tried:
                 flights = np.flatnonzero(struck == airport)
                 more = _born(legs, after, flights, airport) - _born(legs, before, flights, airport)
-                rows[kind, legs.airports[airport]] = more[1:] / (more[0] or np.nan)
+                rows[kind, legs.airports[airport]] = more / (lateness[flights].sum() or np.nan)
     return pd.DataFrame(rows, RULES).T
 
 
@@ -81,9 +83,9 @@ def _delayed(legs: Legs, inbound: np.ndarray, added: np.ndarray) -> Legs:
 
 
 def _born(legs: Legs, minutes: Minutes, rows: np.ndarray, airport: int) -> np.ndarray:
-    """The minutes born on these flights: all, and those at the airport by each rule."""
+    """The minutes of these flights that are born at the airport, by each rule."""
     ground, air = minutes.ground[rows], minutes.air[rows]
     leaves, arrives = legs.origin[rows] == airport, legs.destination[rows] == airport
     naive = ground @ leaves + air @ arrives
     moved = minutes.held[rows] - minutes.taxi[rows]
-    return np.array([(ground + air).sum(), naive + moved @ arrives - moved @ leaves, naive])
+    return np.array([naive + moved @ arrives - moved @ leaves, naive])
