@@ -39,7 +39,8 @@ def reduce(flights, month, links, stratum="all", control=(), method=METHOD, sett
         effects = tuple(link.weight / 2 for link in found)
         shifted = tuple(nodes[s] for s, t in control if t == code and s in nodes)
         results.append(TargetResult(node, found, effects, shifted, len(found), 2, 0))
-    tables, totals = count_minutes(built, flights)
+    pieces, tables, totals = count_minutes(built, flights)
+    tables["flights"] = pa.concat_tables(pieces)
     return tables | reduce_stratum(
         inputs, stratum, [{stratum: r} for r in results], totals[stratum]
     )

@@ -34,8 +34,7 @@ def migrate(out: Url, lease: Lease) -> None:
         stored = _stored_tables(out, month, published[month])
         version = pa.array([FORMAT_VERSION])
         stored["runs"] = publish.with_column(stored["runs"], "format_version", version)
-        files = {name: publish.to_parquet(rows, name, run_id) for name, rows in stored.items()}
-        publish.publish(out, month, run_id, files, lease)
+        publish.publish(out, month, run_id, publish.encode(stored, run_id), lease)
         log.info("%s: brought to format %d, with its rows unchanged.", month, FORMAT_VERSION)
 
 

@@ -6,7 +6,7 @@ forward: if this process dies, the next writer finishes the swap from the staged
 
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from rngc_io.errors import InputError
 from rngc_io.lock import Lease
-from rngc_io.output.schemas import RESULT_TABLES, SCHEMAS, conform
+from rngc_io.output.schemas import GROUP_ROWS, RESULT_TABLES, SCHEMAS, conform
 from rngc_io.storage import (
     Url,
     absolute,
@@ -32,8 +32,10 @@ from rngc_io.tables import parse_run, table_files, table_path
 STAGING = "_rngc/publishing/staging"
 RECOVERY = "_rngc/publishing/recovery"
 FORMAT_1_CHECKPOINTS = "_rngc/partial"  # A killed run of release 0.1.0 may have left these.
-GROUP_ROWS = 65_536  # A writer holds so many rows at once, and a reader can skip as many.
 BEGUN, REMOVAL = "begun", "removal"  # empty files that are staged like a table's
+# A dictionary gains nothing for these columns. Storing the steps of the first halves `flights`.
+STEADY = ("flight_id", "inbound_id", "scheduled_departure", "scheduled_arrival")
+DISTINCT = ("held_minutes", "knock_on_minutes")
 
 _MONTH_FOLDER = rf"({'|'.join(SCHEMAS)})/month=[^/]*"
 _OUR_FILE = re.compile(rf"{_MONTH_FOLDER}/\d{{8}}T\d{{6}}Z-[0-9a-f]{{8}}\.parquet")
@@ -46,17 +48,20 @@ def new_run_id() -> str:
 
 
 def encode(tables: Mapping[str, pa.Table], run_id: str) -> dict[str, bytes]:
-    return {name: to_parquet(rows, name, run_id) for name, rows in tables.items()}
+    return {name: to_parquet([rows], name, run_id) for name, rows in tables.items()}
 
 
-def to_parquet(rows: pa.Table, table: str, run_id: str) -> bytes:
+def to_parquet(pieces: Iterable[pa.Table], table: str, run_id: str) -> bytes:
     """One file of a month, with exactly the declared schema of its table."""
     sink = pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, SCHEMAS[table]) as writer:
-        for start in range(0, len(rows), GROUP_ROWS):
-            group = rows[start : start + GROUP_ROWS]
-            group = with_column(group, "run_id", pa.repeat(run_id, len(group)))
-            writer.write_table(conform(group, table))
+    steady = {name: "DELTA_BINARY_PACKED" for name in SCHEMAS[table].names if name in STEADY}
+    repeating = [name for name in SCHEMAS[table].names if name not in STEADY + DISTINCT]
+    with pq.ParquetWriter(
+        sink, SCHEMAS[table], use_dictionary=repeating, column_encoding=steady
+    ) as writer:
+        for rows in pieces:
+            rows = with_column(rows, "run_id", pa.repeat(run_id, len(rows)))
+            writer.write_table(conform(rows, table), GROUP_ROWS)
     return sink.getvalue().to_pybytes()
 
 

@@ -6,6 +6,7 @@ FORMAT_VERSION = 3
 FORMAT_1_TABLES = ("edges", "airports", "metrics", "delays")  # besides `runs`
 ALL = "all"  # the stratum of the whole system
 BRAND = "brand:"  # begins the stratum of the flights that were sold under an airline's name
+GROUP_ROWS = 65_536  # of a file, which a reader can skip together
 ON_TIME_MINUTES = 15  # A flight that is less late than this is on time, as BTS counts it.
 
 TEXT, COUNT, NUMBER, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()

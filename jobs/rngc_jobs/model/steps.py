@@ -3,7 +3,7 @@
 The minutes and the links do not wait for each other. They meet in `reduce_stratum`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from rngc_io.output.schemas import RESULT_TABLES
 from rngc_jobs.model.links.inputs import SearchInputs
 from rngc_jobs.model.links.network import describe_network
 from rngc_jobs.model.links.targets import TargetResult, search_target
-from rngc_jobs.model.minutes.flights import flight_table
+from rngc_jobs.model.minutes.flights import flight_rows
 from rngc_jobs.model.minutes.parts import account_for
 from rngc_jobs.model.minutes.sums import Sums, Totals
 from rngc_jobs.model.month import Month, build_month
@@ -27,7 +27,8 @@ Found = Mapping[str, TargetResult]  # at one airport, by stratum
 
 
 class Counted(NamedTuple):
-    tables: Tables  # those that say nothing of links, with all strata
+    flights: Iterator[pa.Table]
+    tables: Tables  # the others that say nothing of links, with all strata
     totals: dict[str, Totals]  # by stratum: the minutes' part of the other tables
 
 
@@ -42,7 +43,7 @@ def count_minutes(month: Month, flights: pa.Table) -> Counted:
         for table, columns in sums.tables().items():
             parts.setdefault(table, []).append(stratum_table(table, name, columns))
     tables = {table: pa.concat_tables(each) for table, each in parts.items()}
-    return Counted(tables | {"flights": flight_table(month, minutes, flights)}, totals)
+    return Counted(flight_rows(month, minutes, flights), tables, totals)
 
 
 def search_airport(inputs: SearchInputs, airport: str) -> Found:
@@ -81,7 +82,8 @@ def compute_month(
         month = build_month(flights, name, strata, method, settings)
         inputs = SearchInputs.of(month)
         found = [search_airport(inputs, airport) for airport in inputs.targets]
-        tables, totals = count_minutes(month, flights)
+        pieces, tables, totals = count_minutes(month, flights)
+        tables["flights"] = pa.concat_tables(pieces)
         parts = [reduce_stratum(inputs, each, found, totals[each]) for each in strata]
     tables |= {table: pa.concat_tables(part[table] for part in parts) for table in parts[0]}
     return {table: tables[table] for table in RESULT_TABLES}

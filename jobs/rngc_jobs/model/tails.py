@@ -18,13 +18,14 @@ class Tails(NamedTuple):
     aircraft: np.ndarray  # equal for equal aircraft; UNKNOWN without a tail or with a placeholder
     inbound: np.ndarray  # its previous flight, if that brought it to this one's origin
     is_first: np.ndarray  # of its aircraft's flights
+    clashes: np.ndarray  # whether its tail is on another flight at the same time
 
 
 def follow_tails(legs: Legs) -> Tails:
     """A tail is one aircraft under whichever airline it flies. If it cannot be, it may still be
     one for each airline, as a fleet number is."""
     left, landed = actual_times(legs)
-    found = Tails(*np.full((2, len(legs)), UNKNOWN, np.int32), np.zeros(len(legs), bool))
+    found = Tails(*np.full((2, len(legs)), UNKNOWN, np.int32), *np.zeros((2, len(legs)), bool))
     rows = np.flatnonzero((legs.tail != UNKNOWN) & ~legs.cancelled)
     tail = legs.tail.astype(np.int64)
     for name in (tail, tail * len(legs.airlines) + legs.airline):
@@ -40,6 +41,8 @@ def follow_tails(legs: Legs) -> Tails:
         found.inbound[after[turned]] = before[turned]
         found.aircraft[rows[real]] = aircraft[real] + found.aircraft.max() + 1
         found.is_first[rows[real & (np.diff(aircraft, prepend=-1) > 0)]] = True
+        for end in (before, after):
+            found.clashes[end[overlaps & real[1:]]] = True
         rows = rows[~real]
     return found
 

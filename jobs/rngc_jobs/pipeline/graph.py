@@ -55,12 +55,11 @@ class Graph(Session):
         `flights` is emptied, so that the workers can forget them once their minutes are counted.
         """
         started, result = time.monotonic(), self.watch.result
-        built = self._build(month, list(flights.values()), run["strata"])
-        inputs = self.submit(tasks.prepare, built)
-        counted = self.submit(tasks.count, list(flights.values()), built, run_id)
+        inputs = self._build(month, list(flights.values()), run["strata"])
+        counted = self._count(list(flights.values()), inputs, run_id)
         minute_files, totals = (self.submit(getitem, counted, part) for part in (0, 1))
         flights.clear()
-        del built, counted
+        del counted
         airports = result(self.submit(tasks.targets, inputs), lambda: on_progress(0, 0))
         shares = self._deal(airports, later_months)
         searches = self.map(tasks.search, shares, inputs=inputs)
@@ -86,6 +85,11 @@ class Graph(Session):
             return self.submit(tasks.build, *arguments)
         self._warm_up(self._workers[0])
         return self.submit(tasks.build, *arguments, on=self._workers[1:2])
+
+    def _count(self, flights: list[Future], inputs: Future, run_id: str) -> Future:
+        """A lone month's minutes are counted by its reader, while the others begin the search."""
+        reader = self._workers[:1] if self.months == 1 else []
+        return self.submit(tasks.count, flights, inputs, run_id, on=reader)
 
     def _deal(self, names: list[str], later_months: int) -> list[list[str]]:
         """The airports or strata of each task: one, unless there are several months to compute.

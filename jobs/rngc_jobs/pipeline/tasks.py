@@ -35,7 +35,6 @@ from rngc_jobs.pipeline.survey import counts
 if TYPE_CHECKING:
     from rngc_jobs.model.links.inputs import SearchInputs
     from rngc_jobs.model.minutes.sums import Totals
-    from rngc_jobs.model.month import Month
     from rngc_jobs.model.steps import Found
 
 T = TypeVar("T")
@@ -79,29 +78,26 @@ def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFligh
 
 def build(
     window: Sequence[MonthFlights], month: str, strata: Sequence[str], settings: Settings
-) -> Held[Month]:
+) -> Held[SearchInputs]:
     _load_model()
+    from rngc_jobs.model.links.inputs import SearchInputs
     from rngc_jobs.model.month import build_month
 
-    return Held(build_month(_together(window), month, strata, settings.method, settings.input))
+    built = build_month(_together(window), month, strata, settings.method, settings.input)
+    return Held(SearchInputs.of(built))
 
 
 def count(
-    window: Sequence[MonthFlights], built: Held[Month], run_id: str
+    window: Sequence[MonthFlights], inputs: Held[SearchInputs], run_id: str
 ) -> tuple[dict[str, bytes], Held[dict[str, Totals]]]:
     """The files that hold only minutes, and each stratum's totals for the others."""
     _load_model()
     from rngc_jobs.model.steps import count_minutes
 
-    tables, totals = count_minutes(built.value, _together(window))
-    return publish.encode(tables, run_id), Held(totals)
-
-
-def prepare(built: Held[Month]) -> Held[SearchInputs]:
-    _load_model()
-    from rngc_jobs.model.links.inputs import SearchInputs
-
-    return Held(SearchInputs.of(built.value))
+    flights, tables, totals = count_minutes(inputs.value.month, _together(window))
+    files = publish.encode(tables, run_id)
+    del tables
+    return files | {"flights": publish.to_parquet(flights, "flights", run_id)}, Held(totals)
 
 
 def targets(inputs: Held[SearchInputs]) -> list[str]:

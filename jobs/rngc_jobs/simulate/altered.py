@@ -27,7 +27,7 @@ def flown_again(flights: pa.Table, cut_share: float, rng: np.random.Generator) -
     tails is flown with guessed rotations, which makes it an easier test.
     """
     legs = read_legs(flights)
-    aircraft, inbound, _ = follow_tails(legs)
+    aircraft, inbound, *_ = follow_tails(legs)
     if (aircraft == UNKNOWN).all():
         inbound = find_rotations(legs, Stays.of(legs)).inbound
     turned = inbound != UNKNOWN

@@ -4,9 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rngc.replay import chain_order
+from rngc_io.output.schemas import ON_TIME_MINUTES
 from rngc_jobs.model.legs import UNKNOWN, Legs, hour_of_day
+from rngc_jobs.model.minutes.flights import flight_rows
 from rngc_jobs.model.minutes.parts import Minutes, account_for
 from rngc_jobs.model.month import Month
 from rngc_jobs.simulate.altered import usual_slack
@@ -56,18 +60,22 @@ def injected(month: Month, rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(rows, RULES).T
 
 
-def held_and_reported(legs: Legs, flights: pd.DataFrame) -> pd.DataFrame:
-    """From the table `flights`, by destination: the air traffic delay that was reported and must
+def held_and_reported(month: Month, flights: pa.Table) -> pd.DataFrame:
+    """By destination: the air traffic delay that was reported and must
     have been spent on the ground, and the held minutes of the flights that have reports. Naively,
     all of their ground minutes are held."""
-    rows = flights[flights["reported_nas_minutes"].notna() & (flights["arrival_delay"] >= 15)]
+    legs = month.legs
+    pieces = flight_rows(month, account_for(legs, month.stays), flights)
+    judged = pc.field("reported_nas_minutes").is_valid() & pc.field("held_minutes").is_valid()
+    judged &= pc.field("arrival_delay") >= ON_TIME_MINUTES
+    rows = pa.concat_tables(piece.filter(judged) for piece in pieces).to_pandas()
     on_ground = (rows["reported_nas_minutes"] - rows["air_minutes"]).clip(0)
     columns = {
         "reported": np.minimum(on_ground, rows["departure_delay"].clip(0)),
         "ours": rows["held_minutes"],
         "naive": rows["ground_minutes"],
     }
-    totals = pd.DataFrame(columns).groupby(rows["target"].astype(str)).sum()
+    totals = pd.DataFrame(columns).groupby(rows["target"]).sum()
     return totals.reindex(np.array(legs.airports)[busiest(legs)]).dropna()
 
 

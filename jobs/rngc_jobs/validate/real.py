@@ -13,8 +13,6 @@ from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover
 from rngc_io.months import shifted
 from rngc_io.output.schemas import ALL
-from rngc_jobs.model.minutes.flights import flight_table
-from rngc_jobs.model.minutes.parts import account_for
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate import blame, chains, changes, minutes
 from rngc_jobs.validate.link_tables import TestedLinks, link_tables
@@ -48,14 +46,13 @@ def examine(month: RealMonth) -> Examined:
     tables = month.tables(without_tails(flights))
     route_days = tables["route_days"].query("stratum == @ALL")
     built, rng = month.built(flights), generator(month.settings.seed, month.name, "minutes")
-    by_flight = flight_table(built, account_for(built.legs, built.stays), flights).to_pandas()
     return Examined(
         TestedLinks.of(month, tables),
         tables["airports"].query("stratum == @ALL").set_index("airport"),
         None if reported is None else minutes.carried_and_reported(flights, reported),
         minutes.estimated_and_injected(month, flights),
         blame.injected(built, rng),
-        blame.held_and_reported(built.legs, by_flight),
+        blame.held_and_reported(built, flights),
         chains.kept_shares(built.legs, rng),
         route_days,
         changes.false_alarms(route_days, month.name),

@@ -146,7 +146,6 @@ def test_an_airport_that_is_no_node_has_a_reason_and_no_degree(month):
 @pytest.mark.parametrize("rows", [1, 100, None])
 def test_an_empty_network_keeps_the_schemas_and_has_nulls(month, rows):
     tables = planted.reduce(month[0][:rows], MONTH, {})
-    tables["flights"] = tables["flights"].cast(result_schema("flights"))
     assert {name: table.schema for name, table in tables.items()} == {
         name: result_schema(name) for name in RESULT_TABLES
     }

@@ -1,4 +1,4 @@
-"""A lake and an output that release 0.1.0 wrote, in format 1, from the flights of `made_up`."""
+"""Outputs that releases 0.1.0 and 0.2.0 wrote from the flights of `made_up`."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ import pytest
 from rngc_io import tables
 from rngc_io.lock import lock
 from rngc_io.output import migrate, publish
-from rngc_io.output.schemas import FORMAT_1_TABLES, FORMAT_VERSION, SCHEMAS
+from rngc_io.output.schemas import FORMAT_VERSION, SCHEMAS
 from rngc_jobs.pipeline.ingest import ingest
 from rngc_jobs.pipeline.run import run
 from rngc_jobs.pipeline.status import status
@@ -22,7 +22,7 @@ from tests.io.test_publish import DyingLease, Killed
 from tests.parts.flights import QUICK, flights, snapshot, write
 
 ROOT = Path(__file__).parents[3]
-RELEASED = ROOT / "tests" / "parts" / "format_1"
+PARTS = ROOT / "tests" / "parts"
 MARCH, APRIL, MAY = "2006-03", "2006-04", "2006-05"
 
 
@@ -30,13 +30,18 @@ def made_up(month, days):
     return flights(month, days, airlines={"AA": 4, "WN": 3})
 
 
+@pytest.fixture(params=["format_1", "format_2"])
+def released(request):
+    return PARTS / request.param / "out"
+
+
 @pytest.fixture
-def out(tmp_path):
-    return shutil.copytree(RELEASED / "out", tmp_path / "out")
+def out(released, tmp_path):
+    return shutil.copytree(released, tmp_path / "out")
 
 
-def assert_released_rows_are_kept(out):
-    for path in RELEASED.glob("out/*/month=*/*.parquet"):
+def assert_released_rows_are_kept(released, out):
+    for path in released.glob("*/month=*/*.parquet"):
         table, month = path.parts[-3], path.parts[-2].removeprefix("month=")
         then = pq.ParquetFile(path).read()
         now = tables.read_table(out, table, [month])
@@ -46,26 +51,28 @@ def assert_released_rows_are_kept(out):
             assert now[added].null_count == len(now)
 
 
-def test_reading_opens_format_1_as_it_is(out):
+def test_reading_opens_an_earlier_format_as_it_is(released, out):
     before = snapshot(out)
-    assert_released_rows_are_kept(out)
+    assert_released_rows_are_kept(released, out)
     for table, schema in SCHEMAS.items():
         read = tables.read_table(out, table)
         assert read.column_names == [*schema.names, "month"]
         had = tables.computed_with(tables.runs(out)[MARCH], table)
-        assert had == bool(len(read)) == (table in (*FORMAT_1_TABLES, "runs"))
+        assert had == bool(len(read)) == (released / table).exists()
     for month in status(out).months:
         assert month.state == "done"
-        assert any("published by" in reason for reason in month.out_of_date)
+        assert any("published" in reason for reason in month.out_of_date)
     assert snapshot(out) == before
 
 
-def test_old_stores_gain_a_month_and_answer_every_query_in_the_manual(out, tmp_path, client):
-    lake = shutil.copytree(RELEASED / "lake", tmp_path / "lake")
+def test_old_stores_gain_a_month_and_answer_every_query_in_the_manual(
+    released, out, tmp_path, client
+):
+    lake = shutil.copytree(PARTS / "format_1" / "lake", tmp_path / "lake")
     ingest([str(write(tmp_path / "may.parquet", made_up(MAY, 31)))], lake, QUICK, client=client)
     states = {each.month: each.state for each in run(lake, out, QUICK, client=client)}
     assert states == {MARCH: "out of date", APRIL: "out of date", MAY: "published"}
-    assert_released_rows_are_kept(out)
+    assert_released_rows_are_kept(released, out)
     assert {month.state for month in status(out).months} == {"done"}
 
     for table, schema in SCHEMAS.items():
@@ -90,9 +97,9 @@ def test_old_stores_gain_a_month_and_answer_every_query_in_the_manual(out, tmp_p
     assert not any(month.out_of_date for month in status(out).months)
 
 
-def test_a_kill_at_any_step_of_the_migration_loses_nothing(tmp_path):
-    for steps in count(0, 2):
-        out = shutil.copytree(RELEASED / "out", tmp_path / str(steps))
+def test_a_kill_at_any_step_of_the_migration_loses_nothing(released, tmp_path):
+    for steps in count(0, 7):
+        out = shutil.copytree(released, tmp_path / str(steps))
         try:
             migrate.migrate(out, DyingLease(steps))
             break
@@ -101,7 +108,7 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(tmp_path):
         with lock(out) as lease:
             publish.recover(out, lease)
             migrate.migrate(out, lease)
-        assert_released_rows_are_kept(out)
+        assert_released_rows_are_kept(released, out)
         assert {run["format_version"] for run in tables.runs(out).values()} == {FORMAT_VERSION}
     assert steps > len(SCHEMAS)
 

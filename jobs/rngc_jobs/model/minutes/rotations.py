@@ -1,7 +1,7 @@
 """Rotations: the flight on which each flight's aircraft came in.
 
 Tails come first, and the timetable fills each gap that they leave. A tail is believed if it joins
-its flight to another. A flight whose tail joins it to none may have been flown by any aircraft.
+its flight to another and is nowhere else at the time. Any aircraft may have flown the rest.
 """
 
 from typing import NamedTuple
@@ -47,9 +47,8 @@ class _Events(NamedTuple):
 def find_rotations(legs: Legs, stays: Stays) -> Rotations:
     """A long stay may only seem so, because the flights out and back lack the tail. So it stands
     only if the timetable gives neither of its flights to another aircraft."""
-    aircraft, by_tail, is_first = follow_tails(legs)
-    joined = by_tail != UNKNOWN
-    believed = joined | _are_inbound(by_tail)
+    aircraft, by_tail, is_first, clashes = follow_tails(legs)
+    believed = ((by_tail != UNKNOWN) | _are_inbound(by_tail)) & ~clashes
     is_short = legs.departure - legs.arrival[by_tail] <= LONGEST_TURN_MINUTES
     inbound = np.where(is_short, by_tail, UNKNOWN)
     _guess(legs, stays, aircraft, believed, inbound)

@@ -16,8 +16,9 @@ LEAST_SHARE = 0.85  # of the flights must have what a figure needs
 RUNWAY_ON_TIME_SHARE, RUNWAY_GAIN_MINUTES = 0.1, 10
 RUNWAY_FLIGHTS = 100  # Fewer may all leave late by chance.
 
-# One airline may fly only from and to its hub, and so may a pair, but not so many.
-BOARD_AIRLINES = 3
+# One airline may fly only from and to its hub, and so may a pair. If more do, these are the flights
+# of one airport, unless tails follow nearly all of them.
+BOARD_AIRLINES, NEARLY_ALL = 3, 0.95
 
 ON_BOTH = ("ground_minutes", "held_minutes", "born_minutes")
 ON_CARRIED = (
@@ -64,8 +65,10 @@ class Support:
         where tails do not tell, the balance of the airline's timetable does."""
         inbound, guessed, believed, is_first = rotations
         followed = np.where(guessed | ~believed, _balance(legs)[legs.airline], inbound != UNKNOWN)
+        by_tail = believed & (is_first | (inbound != UNKNOWN))
         ends = np.bincount(np.concatenate([legs.origin, legs.destination]))
         is_board = ends.max() >= len(legs) and len(legs.airlines) >= BOARD_AIRLINES
+        is_board = is_board and by_tail[~legs.cancelled].mean() < NEARLY_ALL
         if is_board:  # An aircraft that is long away has flown on unseen.
             stay = legs.departure - legs.arrival[inbound]
             came_back = (inbound != UNKNOWN) & ~guessed & (stay <= LONGEST_TURN_MINUTES)

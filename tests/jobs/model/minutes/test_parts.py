@@ -111,11 +111,6 @@ def test_minutes_are_conserved_in_any_flights(rows):
     assert found.min() >= 0
 
 
-@pytest.fixture(scope="module")
-def made():
-    return world(System(), "2024-05", 0)
-
-
 def test_tails_give_the_true_rotations_and_turn_time(made):
     legs = read_legs(made.flights())
     inbound, guessed, *_ = find_rotations(legs, Stays.of(legs))
