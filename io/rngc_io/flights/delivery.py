@@ -25,15 +25,18 @@ class Delivery:
     stamp: str = ""
     modified: float = 0  # in seconds since 1970. Where deliveries disagree, the newer wins.
     months: list[str] = field(default_factory=list)  # all that the file holds
-    rows: int = 0  # the flights that it brought
-    ending: list[int] = field(default_factory=list)  # digests of its last rows
+    content: str = ""  # a digest of what it gave this month, by which a copy is known
     account: Account = field(default_factory=Account)  # Its used rows are those that still stand.
 
     # Only the lake fills in the rest.
     settings: str = ""  # a digest of the settings under which it was read
-    content: str = ""  # a digest of what it gave this month
     sample: str = ""  # a digest of its bytes, by which it is known under another name or time
     date_order: str | None = None  # as it was set, if day and month could have been swapped
+    forced: str = ""  # a digest of the command that made it newer than all before it
+    # The dates (in days since 1970) and the airlines of which it is then the whole truth.
+    whole_dates: list[int] = field(default_factory=list)
+    whole_airlines: list[str | None] = field(default_factory=list)
+    partial: bool = False  # It is from format 1, which kept only the rows that won.
     pooled: bool = False  # Its flights cannot be told from those of the month's other files.
 
     @property
@@ -42,7 +45,7 @@ class Delivery:
 
     @property
     def reading(self) -> str:
-        return _digest(self.url, self.size, self.stamp, self.settings)
+        return digest(self.url, self.size, self.stamp, self.settings)
 
 
 def reading_of(file: InputFile, settings: str) -> str:
@@ -55,11 +58,7 @@ def reading_of(file: InputFile, settings: str) -> str:
 
 
 def settings_digest(settings: InputSettings) -> str:
-    return _digest(settings.model_dump_json())
-
-
-def content_digest(fingerprint: str, account: Account) -> str:
-    return _digest(fingerprint, sorted(account.rows_dropped.items()))
+    return digest(settings.model_dump_json())
 
 
 def rows_of_month(files: Collection[tuple[int, int]]) -> int:
@@ -88,5 +87,5 @@ def stray_months(rows: Mapping[str, int], deliveries: Iterable[Collection[str]])
     return strays
 
 
-def _digest(*values: object) -> str:
+def digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:32]

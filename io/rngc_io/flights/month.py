@@ -1,8 +1,9 @@
 """A month of flights: the files behind it, and whether it is fit for use."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,10 @@ import pyarrow as pa
 from rngc_io.errors import InputError
 from rngc_io.flights import limits
 from rngc_io.flights.account import Account
-from rngc_io.flights.delivery import Delivery
+from rngc_io.flights.delivery import Delivery, digest
 from rngc_io.flights.discover import InputFile
-from rngc_io.flights.fingerprints import row_digests
-from rngc_io.flights.schema import FLIGHTS
-
-# A correction may happen to remove a file's last row, but hardly its last three.
-ENDING_ROWS = 3
+from rngc_io.flights.fingerprints import fingerprint
+from rngc_io.flights.schema import FLIGHTS, OPTIONAL
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +36,11 @@ class MonthFlights:
         """Each flight's place in `deliveries`."""
         return np.zeros(len(self.coded), np.int32) if self.owner is None else self.owner
 
+    def changed(self, **fields: Any) -> "MonthFlights":
+        """The same flights, with these fields of their one delivery changed."""
+        (delivery,) = self.deliveries or [Delivery(account=self.account)]
+        return from_deliveries(self.coded, [replace(delivery, **fields)])
+
     def __eq__(self, other: object) -> bool:
         """The same flights and account, from whatever files."""
         if not isinstance(other, MonthFlights):
@@ -57,21 +60,20 @@ Months = dict[str, MonthFlights]  # by month, such as "2006-05"
 
 def delivered(file: InputFile, months: Months) -> Months:
     """The same months, each marked as one delivery of `file`."""
-    marked = {}
-    for month, flights in months.items():
-        last_rows = flights.coded[-ENDING_ROWS:].cast(FLIGHTS)
-        delivery = Delivery(
-            file.url,
-            file.size,
-            file.stamp,
-            file.modified,
-            months=list(months),
-            rows=len(flights.coded),
-            ending=row_digests(last_rows).tolist(),
-            account=flights.account,
-        )
-        marked[month] = from_deliveries(flights.coded, [delivery])
-    return marked
+    delivery = Delivery(file.url, file.size, file.stamp, file.modified, list(months))
+    return {
+        month: from_deliveries(flights.coded, [replace(delivery, account=flights.account)])
+        for month, flights in months.items()
+    }
+
+
+def content_digest(flights: MonthFlights) -> str:
+    """Equal for the same rows. It begins with what lake format 1 stored, for fewer columns."""
+    table, dropped = flights.coded, sorted(flights.account.rows_dropped.items())
+    content = digest(fingerprint(table.drop_columns(OPTIONAL.names)), dropped)
+    if any(table[name].null_count < len(table) for name in OPTIONAL.names):
+        content += fingerprint(table.select(["scheduled_departure", "origin", *OPTIONAL.names]))
+    return content
 
 
 def from_deliveries(

@@ -1,14 +1,14 @@
 """Which rows are the same flight. Rows are named by their places in one table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rngc_io.arrays import to_numpy, whole
-from rngc_io.flights.schema import NO_INSTANT, as_integers
+from rngc_io.arrays import to_arrow, to_numpy, whole
+from rngc_io.flights.schema import CODED, NO_INSTANT, OPTIONAL, as_integers
 from rngc_io.text.times import HOUR
 
 MICROSECONDS = 1_000_000
@@ -22,99 +22,76 @@ Pairs = tuple[np.ndarray, np.ndarray]  # older rows, and the newer row of each
 
 
 class RowKeys:
-    """The columns that identify flights, as integers. Text is its rank, and 0 where it is null."""
+    """Several tables as one, and what identifies their flights. Text is its rank, or 0 if null."""
 
-    def __init__(self, table: pa.Table) -> None:
-        self.table = table
-        self.departure = as_integers(table["scheduled_departure"]) // MICROSECONDS
-        self.start = self.departure.min()
-        self.departure -= self.start  # in seconds after the table's first
-        self.airline = _ranks(table["airline"])
-        self.origin, self.destination = _ranks(table["origin"]), _ranks(table["destination"])
-        self.number, self.tail = _ranks(table["flight_number"]), _ranks(table["tail"])
+    def __init__(self, tables: Sequence[pa.Table]) -> None:
+        table = pa.concat_tables(tables)
+        empty = [name for name in OPTIONAL.names if table[name].null_count == len(table)]
+        self.table = table = table.drop_columns(empty).combine_chunks()
+        self.date = self.integers("flight_date")
+        self.departure = self.integers("scheduled_departure") // MICROSECONDS
+        self.airline, self.number, self.tail, origin, destination = (
+            _ranks(table[name]) for name in CODED.names[:5]
+        )
+        self.airports = combined(origin, destination)
         # What tells two flights in one slot apart: the number, or else the tail.
         by_tail = self.tail.astype(np.int32) + int(self.number.max()) + 1
         self.label = np.where(self.number > 0, self.number, by_tail)
-
-    def slot(self, rows: np.ndarray | slice) -> tuple[np.ndarray, ...]:
-        """The keys of one airline's departure on one route at one time."""
-        keys = self.departure, self.airline, self.origin, self.destination
-        return tuple(key[rows] for key in keys)
-
-    @cached_property
-    def airports(self) -> np.ndarray:
-        return combined(self.origin, self.destination)
-
-    @cached_property
-    def route(self) -> np.ndarray:
-        return combined(self.airline, self.origin, self.destination)
-
-    @cached_property
-    def date(self) -> np.ndarray:
-        """Days since the table's first date."""
-        days = as_integers(self.table["flight_date"])
-        return days - days.min()
-
-    @cached_property
-    def block_seconds(self) -> np.ndarray:
-        arrival = as_integers(self.table["scheduled_arrival"]) // MICROSECONDS - self.start
-        return arrival - self.departure
+        # One airline's departure on one route at one time.
+        self.slot = combined(self.departure - self.departure.min(), self.airline, self.airports)
+        self.identity = combined(self.slot, self.label)
+        self.has_outcome = ~self.is_one_of("status", ["unknown"])
+        self.cancelled = self.is_one_of("status", ["cancelled"])
 
     @cached_property
     def delay(self) -> np.ndarray:
         return arrival_delays(self.table)
 
-    def has_status(self, status: str) -> np.ndarray:
-        coded = whole(self.table["status"])
-        is_it = np.array([text == status for text in coded.dictionary.to_pylist()] + [False])
+    @cached_property
+    def clocks(self) -> np.ndarray:
+        """Scheduled departure and arrival, then the actual ones, or else the scheduled again."""
+        events = "departure", "arrival"
+        planned = np.array([self.integers(f"scheduled_{event}") for event in events])
+        actual = np.array([self.integers(f"actual_{event}") for event in events])
+        return np.vstack([planned, np.where(actual == NO_INSTANT, planned, actual)])
+
+    def integers(self, name: str, rows: np.ndarray | None = None) -> np.ndarray:
+        column = whole(self.table[name] if rows is None else self.table[name].take(to_arrow(rows)))
+        return as_integers(column.indices if pa.types.is_dictionary(column.type) else column)
+
+    def is_one_of(self, name: str, texts: Sequence[str | None]) -> np.ndarray:
+        coded = whole(self.table[name])
+        is_it = np.array([text in texts for text in [*coded.dictionary.to_pylist(), None]])
         return is_it[to_numpy(coded.indices, null=-1)]
 
-    def near(self, rows: np.ndarray) -> np.ndarray:
-        """All rows between the same airports as one of `rows`, on its date or close to it."""
-        cell, order, ordered = self._by_airports_and_date
-        cells = np.sort(cell[rows])  # Sorted keys are found several times as fast.
-        end = np.searchsorted(ordered, cells + 1, "right")
-        # Each stretch of `ordered` begins no sooner than the one before it ends.
-        first = np.maximum(np.searchsorted(ordered, cells - 1), np.append(0, end[:-1]))
-        counts = end - first
-        found = order[np.repeat(end - np.cumsum(counts), counts) + np.arange(counts.sum())]
-        found.sort()
-        departure, times = self.departure[found], self.departure[rows]
-        is_close = departure >= times.min() - RETIMED_SECONDS
-        is_close &= departure <= times.max() + RETIMED_SECONDS
-        return found[is_close | np.isin(self.date[found], self.date[rows])]
+    def contradict(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """Mark the pairs that have two different values in some column."""
+        differ, at = np.zeros(len(old), bool), np.flatnonzero(old != new)
+        for name in self.table.column_names:
+            ours, theirs = (self.integers(name, rows[at]) for rows in (old, new))
+            differ[at] |= (ours != theirs) & (ours != NO_INSTANT) & (theirs != NO_INSTANT)
+        return differ
 
-    def per_date(self, rows: np.ndarray) -> np.ndarray:
-        """How many of `rows` fall on each of the table's dates."""
-        return np.bincount(self.date[rows], minlength=self._dates)
-
-    @cached_property
-    def _dates(self) -> int:
-        return int(self.date.max()) + 1
-
-    @cached_property
-    def _by_airports_and_date(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        cell = combined(self.airports, self.date)
-        order = np.argsort(cell)
-        return cell, order, cell[order]
+    def show(self, row: int) -> str:
+        airline, number, _, origin, destination = (
+            self.table[name][row].as_py() or "" for name in CODED.names[:5]
+        )
+        departure = self.departure[row].astype("M8[s]").astype("M8[m]")
+        return f"{airline} {number}".strip() + f" from {origin} to {destination} at {departure}Z"
 
 
-def same_flights(rows: RowKeys, old: np.ndarray, new: np.ndarray, related: np.ndarray) -> Pairs:
+def same_flights(keys: RowKeys, old: np.ndarray, new: np.ndarray, related: np.ndarray) -> Pairs:
     """Pair rows of a newer delivery with older rows of the same flights. None is paired twice.
 
-    `related` marks the old rows that came from a file of the same name or under other settings.
+    `related` holds the old rows that came from the same file, or were read under other settings.
     """
-    if rows.airline[old].all() and rows.airline[new].all():  # Other airlines cannot match.
-        is_rival = np.isin(rows.airline[old], rows.airline[new])
-        old, related = old[is_rival], related[is_rival]
-    pairs = _equal(old, new, lambda at: (*rows.slot(at), rows.label[at]))
+    if keys.airline[old].all() and keys.airline[new].all():  # Other airlines cannot match.
+        old = old[np.isin(keys.airline[old], keys.airline[new])]
+    pairs = _equal(old, new, lambda at: (keys.identity[at],))
     if len(pairs[0]) == min(len(old), len(new)):
         return pairs
-    pairs_in_place = _with_loose_pairs(rows, old, new, pairs)
-    shifted = _shifted_as_a_whole(rows, old, new, len(pairs[0]), old[related])
-    if shifted and len(shifted[0]) >= min(FEWEST_SHIFTED, len(pairs_in_place[0]) + 1):
-        return _with_loose_pairs(rows, old, new, shifted)
-    return pairs_in_place
+    shifted = _shifted_as_a_whole(keys, old, new, len(pairs[0]), related)
+    return _with_loose_pairs(keys, old, new, shifted or pairs)
 
 
 def arrival_delays(table: pa.Table) -> np.ndarray:
@@ -134,19 +111,19 @@ def combined(*keys: np.ndarray) -> np.ndarray:
     return total
 
 
-def _with_loose_pairs(rows: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pairs) -> Pairs:
+def _with_loose_pairs(keys: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pairs) -> Pairs:
     """Add the pairs in which a row lacks its number or airline, and then retimed flights."""
 
     def left() -> Pairs:
         return old[~np.isin(old, pairs[0])], new[~np.isin(new, pairs[1])]
 
+    def without_airline(at: np.ndarray) -> tuple[np.ndarray, ...]:
+        return keys.departure[at], keys.airports[at], keys.label[at], keys.tail[at]
+
     for known, key in (
-        (rows.number, lambda at: (*rows.slot(at), rows.tail[at])),
-        (rows.number, rows.slot),
-        (
-            rows.airline,
-            lambda at: (rows.departure[at], rows.airports[at], rows.label[at], rows.tail[at]),
-        ),
+        (keys.number, lambda at: (keys.slot[at], keys.tail[at])),
+        (keys.number, lambda at: (keys.slot[at],)),
+        (keys.airline, without_airline),
     ):
         if not (known[old].all() and known[new].all()):
             older, newer = left()
@@ -154,30 +131,35 @@ def _with_loose_pairs(rows: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pa
             older, newer = left()
             pairs = _joined(pairs, _equal(older, newer[known[newer] == 0], key))
 
-    older, newer = left()
-    if 2 * len(pairs[0]) < min(len(old), len(new)):
-        # Between files that share few flights, only a number or a tail can show a retimed one.
-        newer = newer[(rows.number[newer] > 0) | (rows.tail[newer] > 0)]
-    older, newer = _nearest(rows, older, newer)
-    moved = np.abs(rows.departure[older] - rows.departure[newer])
+    older, newer = _nearest(keys, *left())
+    moved = np.abs(keys.departure[older] - keys.departure[newer])
+    older, newer, moved = (each[moved <= RETIMED_SECONDS] for each in (older, newer, moved))
+    if not len(older):
+        return pairs
     # Two flights of one number or aircraft are never in the air at once.
-    is_retimed = moved < np.minimum(rows.block_seconds[older], RETIMED_SECONDS)
-    if (doubtful := ~is_retimed & (moved <= RETIMED_SECONDS)).any():
-        is_retimed[doubtful] = _flies_once(rows, (older[doubtful], newer[doubtful]), old, new)
+    is_retimed = moved * MICROSECONDS < keys.clocks[1, older] - keys.clocks[0, older]
+    is_retimed |= _flies_once(keys, (older, newer), old, new)
+    # With neither, it takes files that share most of their flights, and no other outcome.
+    agree = keys.delay[older] == keys.delay[newer]
+    agree |= keys.clocks[3, older] == keys.clocks[3, newer]
+    agree |= ~(keys.has_outcome[older] & keys.has_outcome[newer])
+    agree &= 2 * len(pairs[0]) >= min(np.isin(keys.date[old], keys.date[new]).sum() or 1, len(new))
+    is_retimed &= (keys.number[newer] > 0) | (keys.tail[newer] > 0) | agree
     return _joined(pairs, (older[is_retimed], newer[is_retimed]))
 
 
 def _shifted_as_a_whole(
-    rows: RowKeys, old: np.ndarray, new: np.ndarray, unmoved: int, related: np.ndarray
+    keys: RowKeys, old: np.ndarray, new: np.ndarray, unmoved: int, related: np.ndarray
 ) -> Pairs | None:
     """The pairs, if the same days' flights have come again in another time zone."""
-    old = old[np.isin(rows.date[old], rows.date[new])]
+    old = old[np.isin(keys.date[old], keys.date[new])]
     if 2 * unmoved >= (possible := min(len(old), len(new))):
         return None
-    old, new = (at[np.argsort(rows.departure[at], kind="stable")] for at in (old, new))
-    older, newer = pairs = _equal(old, new, lambda at: _daily_key(rows, at))
-    same_delay = (rows.delay[older] == rows.delay[newer]) & (rows.delay[older] != NO_INSTANT)
-    certain = np.count_nonzero(same_delay | _flies_once(rows, pairs, old, new))
+    old, new = (at[np.argsort(keys.departure[at], kind="stable")] for at in (old, new))
+    older, newer = pairs = _equal(old, new, lambda at: _daily_key(keys, at))
+    ours, theirs = keys.delay[older], keys.delay[newer]
+    have_delays = (ours != NO_INSTANT) & (theirs != NO_INSTANT)
+    certain = np.where(have_delays, ours == theirs, _flies_once(keys, pairs, old, new)).sum()
     is_chance = certain < FEWEST_SHIFTED and not np.isin(older, related).all()
     return pairs if 2 * certain > possible and not is_chance else None
 
@@ -193,31 +175,31 @@ def _equal(old: np.ndarray, new: np.ndarray, key: Callable[[np.ndarray], tuple])
     return old[old_order[place[found]]], new[new_order[found]]
 
 
-def _nearest(rows: RowKeys, old: np.ndarray, new: np.ndarray) -> Pairs:
+def _nearest(keys: RowKeys, old: np.ndarray, new: np.ndarray) -> Pairs:
     """Pair rows of one route and label that are each other's nearest in time."""
     both = np.concatenate([old, new])
-    series = combined(rows.route[both], rows.label[both])
-    order = np.lexsort([rows.departure[both], series])
+    series = combined(keys.airline[both], keys.airports[both], keys.label[both])
+    order = np.lexsort([keys.departure[both], series])
     is_pair = (np.diff(series[order]) == 0) & np.diff(order < len(old))
-    gaps = np.where(is_pair, np.diff(rows.departure[both[order]]), np.inf)
+    gaps = np.where(is_pair, np.diff(keys.departure[both[order]]), np.inf)
     around = np.concatenate([[np.inf], gaps, [np.inf]])
     first = np.flatnonzero((gaps < around[:-2]) & (gaps <= around[2:]))
     ends = np.sort([order[first], order[first + 1]], axis=0)
     return both[ends[0]], both[ends[1]]
 
 
-def _flies_once(rows: RowKeys, pairs: Pairs, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+def _flies_once(keys: RowKeys, pairs: Pairs, old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Whether a pair has a number that flies its route once a day, by both deliveries."""
-    once = rows.number[pairs[0]] > 0
+    once = keys.number[pairs[0]] > 0
     for paired, among in zip(pairs, (old, new), strict=True):
-        keys = combined(*_daily_key(rows, among))
-        _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        daily = combined(*_daily_key(keys, among))
+        _, group, sizes = np.unique(daily, return_inverse=True, return_counts=True)
         once &= np.isin(paired, among[sizes[group] == 1])
     return once
 
 
-def _daily_key(rows: RowKeys, at: np.ndarray) -> tuple[np.ndarray, ...]:
-    return rows.route[at], rows.label[at], rows.date[at]
+def _daily_key(keys: RowKeys, at: np.ndarray) -> tuple[np.ndarray, ...]:
+    return keys.airline[at], keys.airports[at], keys.label[at], keys.date[at]
 
 
 def _joined(first: Pairs, second: Pairs) -> Pairs:

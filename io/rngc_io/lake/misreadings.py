@@ -1,7 +1,7 @@
 """Finding flights that the lake took in under wrong settings, once their file is read rightly."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.fingerprints import row_digests
-from rngc_io.flights.month import MonthFlights, from_deliveries
+from rngc_io.flights.month import MonthFlights
+from rngc_io.lake.holding import Holding
 from rngc_io.lake.matching import arrival_delays
 from rngc_io.lake.stored import UNKNOWN_ORDER
 from rngc_io.text.containers import opened
@@ -55,47 +56,28 @@ def swapped_months(months: Mapping[str, MonthFlights]) -> set[str]:
 
 
 def may_be_misdated(old: Delivery, new: Delivery, date_order: str) -> bool:
-    """Whether `old` is worth a look by `misdated_rows`, now that `new` came under `date_order`."""
+    """Whether `old` may hold misdated flights, now that `new` came under `date_order`."""
     if old.date_order == UNKNOWN_ORDER:
         return old.settings != new.settings and (old.url == new.url or old.size == new.size)
     return old.date_order not in (None, date_order)
 
 
-def misdated_rows(
-    stored: MonthFlights, suspects: Collection[int], months: Mapping[str, MonthFlights]
-) -> np.ndarray:
-    """Mark the suspect deliveries' flights that the file has with day and month exchanged.
+def without_misdated(holding: Holding, months: Mapping[str, MonthFlights]) -> Holding:
+    """The holding without the flights that the file has with day and month exchanged.
 
     The same flights fly every day. So their tails and delays must agree as well, for most of an
     airline's flights of that day.
     """
-    table = stored.coded
+    table, delivery = holding.table.take(to_arrow(holding.rows)), holding.delivery
     theirs = [_undated(each.coded, "month", "day") for each in months.values()]
-    pooled = any(stored.deliveries[at].pooled for at in suspects)
-    places = [at for at, each in enumerate(stored.deliveries) if pooled and each.pooled]
-    is_suspect = np.isin(stored.owners, [*suspects, *places])
     dates = table["flight_date"]
-    is_suspect &= to_numpy(pc.not_equal(pc.day(dates), pc.month(dates)))
+    is_suspect = to_numpy(pc.not_equal(pc.day(dates), pc.month(dates)))
     matches = is_suspect & np.isin(_undated(table, "day", "month"), np.concatenate(theirs))
     _, day = np.unique(row_digests(table.select(["airline", "flight_date"])), return_inverse=True)
     is_misdated_day = 2 * np.bincount(day, matches) > np.bincount(day, is_suspect)
-    return is_misdated_day[day] & (matches if pooled else is_suspect)
-
-
-def without(stored: MonthFlights, rows: np.ndarray, forgotten: Collection[int]) -> MonthFlights:
-    """The month as if the marked rows, and the deliveries `forgotten`, had never been read."""
-    keep = ~rows & ~np.isin(stored.owners, list(forgotten))
-    counts = np.bincount(stored.owners[keep], minlength=len(stored.deliveries)).tolist()
-    deliveries: list[Delivery] = []
-    places = np.zeros(len(counts), np.int32)
-    for at, (delivery, count) in enumerate(zip(stored.deliveries, counts, strict=True)):
-        lost = delivery.account.rows_used - count
-        if at not in forgotten and (count or not lost):
-            places[at] = len(deliveries)
-            deliveries.append(replace(delivery, account=delivery.account + Account(-lost)))
-    return from_deliveries(
-        stored.coded.filter(to_arrow(keep)), deliveries, places[stored.owners[keep]]
-    )
+    wrong = is_misdated_day[day] & (matches if delivery.pooled else is_suspect)
+    account = delivery.account + Account(-int(wrong.sum()))
+    return replace(holding, rows=holding.rows[~wrong]).changed(account=account)
 
 
 def _undated(table: pa.Table, *date_parts: str) -> np.ndarray:

@@ -6,6 +6,7 @@ in. So a glob never sees a flight twice, and after a kill the staged file stands
 """
 
 import hashlib
+import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +24,15 @@ from rngc_io.flights.discover import (
 )
 from rngc_io.flights.month import MonthFlights
 from rngc_io.lake.combining import merge
-from rngc_io.lake.stored import read_deliveries, read_month, to_parquet
+from rngc_io.lake.holding import Holding
+from rngc_io.lake.stored import (
+    FORMAT_VERSION,
+    Footer,
+    read_footer,
+    read_holdings,
+    read_month,
+    to_parquet,
+)
 from rngc_io.lock import Lease
 from rngc_io.text.containers import is_parquet, opened
 
@@ -32,10 +41,10 @@ OUR_NAME = re.compile(f"/{LAKE_NAME}")
 
 @dataclass(frozen=True)
 class StoredMonth:
-    """A month in the lake. It has no deliveries if its folder holds another tool's file."""
+    """A month in the lake. It has no footer if its folder holds another tool's file."""
 
     file: InputFile
-    deliveries: list[Delivery]
+    footer: Footer | None
 
 
 class Lake:
@@ -55,25 +64,39 @@ class Lake:
 
     def deliveries(self, month: str) -> list[Delivery]:
         """The files that a month has taken in, the oldest first."""
-        return self._months[month].deliveries if month in self._months else []
+        stored = self._months.get(month)
+        return stored.footer.deliveries if stored and stored.footer else []
 
     def months(self) -> list[str]:
         return sorted(self._months)
 
-    def read(self, month: str) -> MonthFlights:
-        """The month's flights, which are none if the lake lacks it."""
+    def migrate(self) -> list[str]:
+        """Give the months of an older format the present one, with the same flights, so that one
+        glob reads them all. Give the errors of those that cannot be read."""
+        errors = []
+        for month, stored in sorted(self._months.items()):
+            if stored.footer and stored.footer.format_version < FORMAT_VERSION:
+                try:
+                    self.write(month, *self.read(month))
+                except InputError as error:
+                    errors.append(str(error))
+        return errors
+
+    def read(self, month: str) -> tuple[MonthFlights, list[Holding]]:
+        """The month's flights and the holdings behind them, which are none if the lake lacks it."""
         if not (stored := self._months.get(month)):
-            return merge([])
-        if not stored.deliveries:
+            return merge([]), []
+        if not stored.footer:
             raise InputError(
                 f"{month} is left as it is: {stored.file.url} was not ingested there. "
                 "Move that file out of the lake, and ingest it like any other."
             )
         with opened(stored.file.url) as stream:
-            return read_month(stream, stored.deliveries)
+            flights = read_month(stream, stored.footer.deliveries)
+            return flights, read_holdings(stream, stored.footer, flights)
 
-    def write(self, month: str, flights: MonthFlights) -> None:
-        data = to_parquet(flights)
+    def write(self, month: str, flights: MonthFlights, held: list[Holding]) -> None:
+        data = to_parquet(flights, held)
         name = hashlib.sha256(data).hexdigest()[:20]  # So a path never gets new content.
         staged = f"{self._root}/{STAGING}/month={month}/{name}{STAGED_SUFFIX}"
         with storage.reaching(self._url(self._root)):
@@ -82,7 +105,7 @@ class Lake:
             path = self._move_in(month, staged)
             storage.remove_folder(self._fs, f"{self._root}/{STAGING}")
             (file,) = as_files(self._fs, {path: self._fs.info(path)}, self._root)
-        self._months[month] = StoredMonth(file, list(flights.deliveries))
+        self._months[month] = StoredMonth(file, read_footer(io.BytesIO(data)))
 
     def remove(self, month: str) -> None:
         with storage.reaching(self._url(self._root)):
@@ -99,13 +122,13 @@ class Lake:
             if not (file.month and (file.url.startswith(home) or self._is_staged(file))):
                 continue
             with opened(file.url) as stream:
-                deliveries = read_deliveries(stream) if is_parquet(stream) else []
+                footer = read_footer(stream) if is_parquet(stream) else None
             is_ours = OUR_NAME.fullmatch(file.url[len(home) - 1 :]) or self._is_staged(file)
             # A second file in a month's folder is another lake's, even if it is named as ours are.
             if not is_ours or self.deliveries(file.month):
-                self._months[file.month] = StoredMonth(file, [])
+                self._months[file.month] = StoredMonth(file, None)
             elif file.month not in self._months:
-                self._months[file.month] = StoredMonth(file, deliveries)
+                self._months[file.month] = StoredMonth(file, footer)
 
     def _move_in(self, month: str, staged: str) -> str:
         folder = f"{self._root}/month={month}"

@@ -22,6 +22,10 @@ def ingest(
     force: Annotated[
         bool, typer.Option("--force", help="Take in files again, so that their flights win.")
     ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="They are the whole truth for their dates and airlines."),
+    ] = False,
     scheduler: options.Scheduler = None,
     scheduler_file: options.SchedulerFile = None,
     workers: options.Workers = None,
@@ -39,7 +43,9 @@ def ingest(
         workers=workers,
         deadline_seconds=deadline,
     )
-    months = ingest(inputs, lake, settings, force=force, bars=logs.shows_bar(), on_month=_show)
+    months = ingest(
+        inputs, lake, settings, force=force, replace=replace, bars=logs.shows_bar(), on_month=_show
+    )
     if unchanged := sum(month.state == "unchanged" for month in months):
         months_are = counted(unchanged, "month is", "months are")
         say(f"{months_are} unchanged: the lake has taken in those files before.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
@@ -11,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
+from rngc_io.flights.delivery import Delivery, digest
 from rngc_io.flights.discover import InputFile, discover
 from rngc_io.flights.month import Months
 from rngc_io.lake.intake import Ingested, Intake, read_delivery
+from rngc_io.lake.precedence import by_age
 from rngc_io.lake.store import Lake
 from rngc_io.lock import lock
 from rngc_io.storage import Url, absolute
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 DEFAULTS = Settings.model_validate({})
 CLUSTER_BYTES = 50 * 2**20  # Less input than this is read before a cluster would have started.
 
-log = logging.getLogger(__name__)
-
 
 def ingest(
     inputs: Sequence[Url],
@@ -34,11 +33,13 @@ def ingest(
     settings: Settings = DEFAULTS,
     *,
     force: bool = False,
+    replace: bool = False,
     client: Client | None = None,
     bars: bool = False,
     on_month: Callable[[Ingested], None] = lambda _: None,
 ) -> list[Ingested]:
     """Add the flights of `inputs` to `lake`. With `force`, also of files that it has taken in.
+    With `replace`, they are the whole truth for their dates and airlines.
 
     A bad file or month does not hold up the others: their errors are raised together at the end.
     """
@@ -46,33 +47,38 @@ def ingest(
     files = [file for file in discover(list(map(str, inputs))) if not file.url.startswith(inside)]
     if not files:
         raise InputError("The input holds no flight files, only the lake's own.")
-    files.sort(key=lambda file: file.modified)
-    errors: list[str] = []
+    as_delivered = [Delivery(file.url, modified=file.modified) for file in files]
+    files = [files[at] for at in by_age(as_delivered)]
+    if replace and len(files) > 1:
+        _require_readable(files, settings, client)
+    forced = digest(files) if force or replace else ""
     with lock(lake, settings.lease_seconds) as lease, progress(bars) as shown:
-        intake = Intake(Lake(lake, lease), settings.input, force, on_month)
-
-        def take_in(files: list[InputFile]) -> list[str]:
-            with closing(_read_all(files, settings, client)) as results:
-                for done, result in enumerate(results, 1):
-                    shown.update("Reading", done, len(files), "files")
+        store = Lake(lake, lease)
+        errors = store.migrate()
+        intake = Intake(store, settings.input, forced, replace, on_month)
+        files = intake.unseen(files)
+        with closing(_read_all(files, settings, client)) as results:
+            for done, result in enumerate(results, 1):
+                shown.update("Reading", done, len(files), "files")
+                try:
                     if isinstance(result, InputError):
-                        errors.append(str(result))
-                        continue
-                    try:
-                        intake.add(result)
-                    except InputError as error:
-                        errors.append(str(error))
-            return intake.flush()
-
-        refusals = take_in(intake.unseen(files))
-        if again := intake.unseen(file for file in files if file.url in intake.wanted_again):
-            refusals = take_in(again)
-        for url in sorted(intake.wanted_again - {file.url for file in files}):
-            log.warning("Ingest %s again: flights with wrong dates may have replaced its own.", url)
-    errors = list(dict.fromkeys(errors + refusals))
+                        raise result
+                    intake.add(result)
+                except InputError as error:
+                    errors.append(str(error))
+        errors = list(dict.fromkeys(errors + intake.flush()))
     if errors:
         raise InputError("\n".join(errors))
     return [intake.outcomes[month] for month in sorted(intake.outcomes)]
+
+
+def _require_readable(
+    files: Sequence[InputFile], settings: Settings, client: Client | None
+) -> None:
+    """Without one of them, the other files would take its flights for removed."""
+    with closing(_read_all(files, settings, client)) as results:
+        if errors := [str(result) for result in results if isinstance(result, InputError)]:
+            raise InputError("\n".join([*errors, "Nothing is replaced until every file is read."]))
 
 
 def _read_all(

@@ -102,7 +102,9 @@ class Ledger(BaseModel):
                 self.clear(month)
 
     def _signature(self, files: Sequence[InputFile]) -> str:
-        return digest([self.reading(file) for file in files])
+        # Times decide between files, and on S3 a file's time can change while its stamp stays.
+        times = [file.modified for file in files] if len(files) > 1 else []
+        return digest([self.reading(file) for file in files], times)
 
 
 def load(out: Url) -> Ledger:

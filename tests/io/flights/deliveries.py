@@ -7,7 +7,7 @@ from rngc_io.flights.schema import FLIGHTS
 from tests.io.flights.files import save
 
 ROUTES = list(itertools.permutations(["PVG", "CTU", "PEK", "CAN"], 2))
-_clock = itertools.count(1_500_000_000)
+_clock = itertools.count(1_500_000_000, 60)
 
 
 def timetable(days=range(1, 6), airlines=("MU", "CA"), month=3):
@@ -41,9 +41,9 @@ def moved(flight, hours=0, minutes=0):
     return flight | {"scheduled_departure": text[:11] + clock + text[16:]}
 
 
-def deliver(path, content):
-    """Save a file that is newer than all before it."""
-    now = next(_clock)
+def deliver(path, content, time=None):
+    """Save a file with this time, or else as newer than all before it."""
+    now = time or next(_clock)
     os.utime(save(path, content), (now, now))
     return path
 

@@ -44,35 +44,98 @@ def deliveries(request, tmp_path):
     return Deliveries(tmp_path, request.param)
 
 
-def corrected(rows):
+@pytest.fixture(params=["folder", "lake", "newest first"])
+def files(request, tmp_path):
+    return Deliveries(tmp_path, request.param)
+
+
+@pytest.fixture
+def versions(tmp_path):
+    return Deliveries(tmp_path, "in place")
+
+
+def corrected(rows, lacking=lambda at: at % 27 == 10):
     """Lacks 9 flights, retimes 57 and changes the delay of one."""
     rows = [moved(each, minutes=5) if at % 4 == 2 else each for at, each in enumerate(rows)]
     rows[1] = rows[1] | {"arrival_delay": "0"}
-    return [each for at, each in enumerate(rows) if at % 27 != 10]
+    return [each for at, each in enumerate(rows) if not lacking(at)]
 
 
 @pytest.mark.parametrize("columns", [{}, NO_NUMBER, NO_LABEL], ids=str)
-def test_a_corrected_file_replaces_the_earlier_one(deliveries, columns):
+def test_a_new_version_replaces_the_old_one(versions, columns):
     rows = changed(ROWS, **columns)
-    deliveries(rows, corrected(rows)).give(corrected(rows))
-    assert deliveries.account.rows_dropped == {"repeated flight": 231, "removed by a newer file": 9}
-    assert "Flights: 1 changed, 57 retimed, 9 removed." in str(deliveries.account)
+    versions(rows, corrected(rows)).give(corrected(rows))
+    assert versions.account.rows_dropped == {"repeated flight": 231, "removed by a newer file": 9}
+    assert versions.account.differences == [
+        "today.csv is newer than its earlier version. Flights: 1 changed, 57 retimed, 9 removed."
+    ]
 
 
-@pytest.mark.parametrize("name", ["2017-03-corrected", "2017-03 (1)", "0"])
-def test_the_newer_file_wins_and_the_account_names_both(tmp_path, name):
-    deliveries = Deliveries(tmp_path, "folder")
-    deliveries(ROWS, corrected(ROWS), names=["2017-03", name]).give(corrected(ROWS))
-    assert f"{name}.csv is newer than 2017-03.csv" in str(deliveries.account)
+@pytest.mark.parametrize("columns", [{}, NO_LABEL], ids=str)
+def test_a_correction_under_another_name_removes_nothing_and_says_how_to(files, columns):
+    rows = changed(ROWS, **columns)
+    files(rows, corrected(rows)).give(corrected(rows) + rows[10::27])
+    assert files.account.differences == [
+        "y.csv is newer than z.csv. Flights: 1 changed, 57 retimed, 9 only in the older one, "
+        "and kept (if they are wrong, ingest the newer one with --replace to remove them)."
+    ]
 
 
-def test_a_delivery_replaces_only_the_dates_that_it_covers(deliveries):
+@pytest.mark.parametrize("name", ["2017-03-corrected", "2017-03 (1)", "2017-03.v2"])
+@pytest.mark.parametrize("seconds", [-3, -0.024, 0, 3])
+def test_between_files_saved_together_the_later_name_wins(tmp_path, name, seconds):
+    fixed = changed(ROWS, arrival_delay="1")
+    first = deliver(tmp_path / "2017-03.csv", ROWS, 1000)
+    second = deliver(tmp_path / f"{name}.csv", fixed, 1000 + seconds)
+    for file in (second, first):
+        ingest([file], tmp_path / "lake")
+    for months in (read_months(second, first), read_months(tmp_path / "lake")):
+        assert flights_of(months) == flights_of(read_months(second))
+        assert f"{name}.csv was saved together with 2017-03.csv, and wins by its later name" in str(
+            months["2017-03"].account
+        )
+
+
+def test_a_copy_of_the_original_does_not_undo_a_correction(files):
+    fixed = changed(ROWS, arrival_delay="1")
+    files(ROWS, fixed, ROWS).give(fixed)
+
+
+def test_a_version_replaces_only_the_dates_that_it_holds(versions):
     third = timetable([3])[:20] + timetable([3])[22:]
-    deliveries(ROWS, third).give(timetable([1, 2, 4, 5]) + third)
+    versions(ROWS, third).give(timetable([1, 2, 4, 5]) + third)
 
 
-def test_a_few_flights_may_be_removed_even_from_the_end(deliveries):
-    deliveries(ROWS, ROWS[:-2]).give(ROWS[:-2])
+def test_a_correction_may_remove_the_first_and_last_flights_among_others(versions):
+    fewer = [each for at, each in enumerate(ROWS[1:-1]) if at % 40 != 10]
+    versions(ROWS, fewer).give(fewer)
+
+
+@pytest.mark.parametrize("cut", [ROWS[:-2], ROWS[2:], ROWS[:-50], ROWS[:-72]], ids=len)
+def test_a_version_that_is_cut_at_one_end_removes_nothing(versions, cut):
+    versions(ROWS, cut).give(ROWS)
+    assert "because their dates are not whole" in str(versions.account)
+
+
+def test_a_version_that_would_remove_over_a_tenth_removes_nothing(versions):
+    versions(ROWS, [each for at, each in enumerate(ROWS) if at % 8 != 3]).give(ROWS)
+    assert "30 only in the older one, and kept because they are over a tenth" in str(
+        versions.account
+    )
+
+
+def test_a_rolling_export_removes_a_flight_from_a_whole_date(versions):
+    rows = sorted(ROWS, key=lambda flight: flight["scheduled_departure"])
+    versions(rows[:170], rows[30:100] + rows[101:220]).give(rows[:100] + rows[101:220])
+
+
+def test_a_flight_that_a_version_drops_stays_as_another_file_has_it(tmp_path):
+    other, lake = changed(ROWS[50:51], arrival_delay="1"), tmp_path / "lake"
+    ingest([deliver(tmp_path / "in/other.csv", other)], lake)
+    for rows in (ROWS, ROWS[:50] + ROWS[51:]):
+        ingest([deliver(tmp_path / "in/today.csv", rows)], lake)
+    assert flights_of(read_months(lake)) == flights_of(read_months(tmp_path / "in"))
+    assert len(read_months(lake)["2017-03"].table) == len(ROWS)
 
 
 @pytest.mark.parametrize("columns", [{}, NO_LABEL], ids=str)
@@ -93,18 +156,20 @@ def test_files_that_split_a_month_add_up(deliveries, split, columns):
         for key in split(flight):
             files.setdefault(key, []).append(flight)
     deliveries(*files.values()).give(rows)
-    assert not deliveries.account.differences
+    assert deliveries.way == "in place" or not deliveries.account.differences
 
 
-def test_the_file_of_a_hub_does_not_replace_that_of_a_small_airport(deliveries):
+def test_the_file_of_a_hub_does_not_replace_that_of_a_small_airport(files):
     small = [each for each in ROWS if (each["origin"], each["destination"]) == ("CAN", "PVG")]
     hub = [each for each in ROWS if each is not small[5]]
-    deliveries(small, hub).give(ROWS)
+    files(small, hub).give(ROWS)
+    assert not files.account.differences
 
 
 def test_an_export_of_the_last_days_loses_nothing_as_it_moves_on(deliveries):
     rows = sorted(ROWS, key=lambda flight: flight["scheduled_departure"])
     deliveries(rows[:146], rows[50:194], rows[98:]).give(ROWS)
+    assert not deliveries.account.differences
 
 
 def test_such_an_export_loses_nothing_at_the_end_of_the_month(deliveries):
@@ -119,13 +184,11 @@ def test_a_late_flight_of_yesterday_does_not_replace_yesterday(deliveries):
 
 BY_NUMBER = sorted(ROWS, key=lambda flight: int(flight["flight_number"]))
 LESS = {
-    "cut at a line": BY_NUMBER[:225],
     "cut in half": BY_NUMBER[:130],
     "one airline": timetable(airlines=["MU"]),
     "without an airport": [each for each in ROWS if each["origin"] != "CAN"],
-    "without a route": [each for at, each in enumerate(ROWS) if at % 12],
     "unreadable rows": [f | {"arrival_delay": "?"} if at == 9 else f for at, f in enumerate(ROWS)],
-    "a schedule": changed(corrected(ROWS), arrival_delay=""),
+    "a schedule": changed(corrected(ROWS, lambda at: False), arrival_delay=""),
     "no airlines": changed(ROWS[:20], airline=""),
     "no tails": changed(ROWS, tail=None),
     "no numbers": changed(ROWS, flight_number=None),
@@ -138,15 +201,12 @@ def test_a_file_that_knows_less_erases_nothing(deliveries, case):
     deliveries(BY_NUMBER, LESS[case]).give(ROWS)
 
 
-def test_flights_that_stay_although_a_file_lacks_them_are_counted(deliveries):
-    deliveries(BY_NUMBER, LESS["cut at a line"])
-    assert "15 missing from it but kept because it seems to be cut off" in str(deliveries.account)
-
-
-def test_an_export_without_cancellations_keeps_them(deliveries):
+def test_an_extract_of_arrivals_or_of_small_delays_erases_nothing(files):
     rows = changed(ROWS, status="arrived")
-    rows[::20] = changed(rows[::20], status="cancelled", arrival_delay="")
-    deliveries(rows, [each for each in rows if each["status"] == "arrived"]).give(rows)
+    rows[::50] = changed(rows[::50], status="cancelled", arrival_delay="")
+    rows[7::50] = changed(rows[7::50], arrival_delay="900")
+    arrived = [each for each in rows if each["status"] == "arrived"]
+    files(rows, arrived, [each for each in arrived if each["arrival_delay"] != "900"]).give(rows)
 
 
 def test_outcomes_fill_a_schedule_and_a_cancellation_replaces_an_arrival(deliveries):
@@ -201,10 +261,11 @@ def test_a_file_of_the_same_name_from_another_source_adds_up(deliveries):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_after_any_run_of_corrections_the_last_one_stands(deliveries, seed):
+def test_after_any_run_of_corrections_the_last_one_stands(tmp_path, seed):
     rng, versions = random.Random(seed), [ROWS]
+    deliveries = Deliveries(tmp_path, "in place")
     for _ in range(3):
         rows = [moved(f, minutes=5) if rng.random() < 0.2 else f for f in versions[-1]]
-        versions.append(rng.sample(rows, len(rows) - rng.randrange(7)))
+        versions.append(rng.sample(rows, len(rows) - rng.randrange(3, 7)))
     deliveries(*versions).give(versions[-1])
     assert deliveries.account.rows_read == sum(map(len, versions))

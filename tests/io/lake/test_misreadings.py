@@ -1,6 +1,7 @@
 """Ingesting again with corrected settings, into a lake of today's or of rngc 0.1.0."""
 
 import gzip
+import json
 import re
 
 import pyarrow.parquet as pq
@@ -10,7 +11,7 @@ from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.lake import intake, stored
 from rngc_jobs.pipeline.ingest import ingest
-from tests.io.flights.deliveries import deliver, flights_of, moved, timetable
+from tests.io.flights.deliveries import changed, deliver, flights_of, moved, timetable
 from tests.io.flights.files import as_text, read_months
 
 RIGHT = {"time_zone": "Asia/Shanghai", "date_order": "day-first"}
@@ -34,10 +35,15 @@ class Lake:
     def age(self):
         """Leave only the record that rngc 0.1.0 wrote."""
         for path in self.path.glob("*/*.parquet") if self.is_old else []:
-            record, table = (
-                pq.read_metadata(path).metadata[stored.KEY],
-                pq.read_table(path, partitioning=None),
-            )
+            footer = pq.read_metadata(path).metadata
+            sources = [
+                {name: each[name] for name in ("url", "size", "stamp", "settings", "months")}
+                | {"content": each["content"][:32]}
+                for each in json.loads(footer[stored.DELIVERIES_KEY])
+            ]
+            account = json.loads(footer[stored.KEY])["account"]
+            record = json.dumps({"format_version": 1, "account": account, "sources": sources})
+            table = pq.ParquetFile(path).read(stored.FORMAT_1.names)
             pq.write_table(table.replace_schema_metadata({stored.KEY: record}), path)
 
     def holds(self, *files):
@@ -147,3 +153,25 @@ def test_a_file_that_reads_the_same_under_new_settings_is_read_once(lake, tmp_pa
     assert lake.take(file) == {"03": "unchanged"}
     monkeypatch.delattr(intake, "read_file")
     assert lake.take(file) == {"03": "unchanged"}
+
+
+@pytest.mark.parametrize("airlines", [["MU"], ["MU", "CA"]])
+def test_a_version_that_only_removes_rows_removes_them(lake, tmp_path, airlines):
+    files = [deliver(tmp_path / f"{code}.csv", timetable(airlines=[code])) for code in airlines]
+    lake.take(*files)
+    lake.age()
+    deliver(files[0], [each for at, each in enumerate(timetable(airlines=["MU"])) if at % 25])
+    lake.take(files[0])
+    lake.holds(*files)
+
+
+def test_a_file_read_again_fills_new_columns_and_undoes_no_correction(lake, tmp_path):
+    rows = changed(timetable(), brand="ZZ")
+    files = [deliver(tmp_path / "b.csv", rows)]
+    files.append(deliver(tmp_path / "a.csv", changed(rows[:30], arrival_delay="1")))
+    lake.take(*files)
+    lake.age()
+    for file in files:
+        lake.take(file)
+        lake.holds(*files)
+    assert read_months(lake.path) == read_months(*files)

@@ -1,5 +1,7 @@
 """What `run` publishes from files that overlap, read directly or through a lake."""
 
+import os
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -60,3 +62,25 @@ def test_a_correction_beside_its_original_is_published_and_a_schedule_is_not(nig
     write(tmp_path / "in/plan.parquet", april.set_column(3, "actual_arrival", unknown))
     assert night() == {"2006-04": "unchanged"}
     assert runs(tmp_path / "out")["2006-04"]["rows_used"] == len(april)
+
+
+def test_a_version_that_only_removes_flights_is_published(night, tmp_path):
+    april = flights("2006-04", days=8, airlines=ONE_AIRLINE)
+    write(tmp_path / "in/2006-04.parquet", april)
+    night()
+    write(tmp_path / "in/2006-04.parquet", fewer := april.filter(np.arange(len(april)) % 20 != 7))
+    assert night() == {"2006-04": "published"}
+    assert runs(tmp_path / "out")["2006-04"]["rows_used"] == len(fewer)
+
+
+def test_a_time_that_changes_the_winner_is_noticed(tmp_path, client):
+    for seed, name in enumerate("ab"):
+        april = flights("2006-04", days=8, seed=seed, airlines=ONE_AIRLINE)
+        write(tmp_path / f"in/{name}.parquet", april)
+    states = []
+    for time in (1000, 2000, 2**31):
+        os.utime(tmp_path / "in/a.parquet", (time, time))
+        states += [
+            each.state for each in run(tmp_path / "in", tmp_path / "out", QUICK, client=client)
+        ]
+    assert states == ["published", "unchanged", "published"]
