@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from rngc_jobs.in_memory import Tables as Tables
     from rngc_jobs.in_memory import analyse as analyse
     from rngc_jobs.results.aircraft import aircraft as aircraft
+    from rngc_jobs.results.buffers import buffers as buffers
     from rngc_jobs.results.scorecard import airlines as airlines
     from rngc_jobs.results.starters import flights as flights
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Tables": "in_memory",
     "analyse": "in_memory",
+    "buffers": "results.buffers",
     "aircraft": "results.aircraft",
     "airlines": "results.scorecard",
     "flights": "results.starters",

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from rngc_jobs.cli.answers import Top, show
-from rngc_jobs.cli.options import Airline, AsJson, Month, Out
+from rngc_jobs.cli.options import Airline, AsJson, Out, Period
 
 
 def buffers(
     out: Out,
-    month: Month = None,
+    month: Period = None,
     airline: Airline = "all",
     airport: Annotated[
         str | None, typer.Option(metavar="CODE", help="Rank the hours of one airport.")
@@ -24,9 +24,8 @@ def buffers(
 ) -> None:
     """Show where ten more minutes of turn time save the most."""
     from rngc_jobs.results import buffers as question
-    from rngc_jobs.results.scope import Scope
     from rngc_jobs.results.text.buffers import describe
 
-    scope = Scope.of(out, month, airline)
-    answer = question.buffers(scope, airport, min_turns or question.FEWEST_TURNS)
+    fewest = min_turns or question.FEWEST_TURNS
+    answer = question.buffers(out, month=month, airline=airline, airport=airport, min_turns=fewest)
     show(answer, describe, top, as_json)

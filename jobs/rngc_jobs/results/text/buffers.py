@@ -12,30 +12,33 @@ def describe(answer: Answer, top: int) -> str:
     title = f"Where {minutes} more minutes of turn time save the most{place}: {label(answer)}"
     if not rows:
         nothing = (
-            f"No hour has {answer['fewest_turns']} turns or more and saves anything. "
+            "The flights cannot tell."
+            if answer["turns"] is None
+            else f"No hour has {answer['fewest_turns']} turns or more and saves anything. "
             "A lower --min-turns admits hours with fewer."
         )
         return layout.page(paragraphs(title, nothing), layout.warnings(answer["warnings"]))
     best, usual = rows[0], ratio(answer["saved_minutes"], minutes * answer["turns"], ".2f")
     opening = (
-        f"Best is {best['airport']}, for departures in the hour from {_hour(best)}: each minute of "
-        f"buffer saves {best['saved_per_minute']:.2f} minutes of lateness. The average turn"
-        f"{place} saves {usual}."
+        f"Best is {best['airport']}, for departures in the hour from {_hour(best)}: next month, "
+        f"expect each minute of buffer to save {best['expected_per_minute']:.2f} minutes of "
+        f"lateness. The average turn{place} saved {usual}."
     )
-    assumption = (
-        f"This assumes that each of those turns has {minutes} more minutes of slack, that aircraft "
-        "fly the same legs, and that all other delay arises as it did. The saving is over all "
-        "later legs. Rows overlap, so their savings do not add up."
+    condition = (
+        f"For that saving, the departure and all of its aircraft's later flights that day must "
+        f"move {minutes} minutes later. Moving the departure alone takes the time from the next "
+        "turn, and can cost more than it saves. `rngc retime` works out which flights to move."
     )
-    caution = (
-        f"Hours with fewer than {answer['fewest_turns']} turns are left out. Bad luck helps a row "
-        "to the top, so expect the first rows to save less in another month."
+    reading = (
+        "The expected figure allows for the luck that helps a row to the top. Rows overlap, so "
+        f"their savings do not add up. Hours with fewer than {answer['fewest_turns']} turns are "
+        "left out."
     )
     return layout.page(
         paragraphs(title, opening),
         layout.warnings(answer["warnings"]),
         layout.table("By local hour of departure", [*map(_cells, rows)], len(answer["buffers"])),
-        paragraphs(assumption, caution, layout.aircraft(answer["tail_share"])),
+        paragraphs(condition, reading, layout.aircraft(answer["tail_share"])),
     )
 
 
@@ -48,8 +51,9 @@ def _cells(row: Row) -> dict[str, str]:
         "airport": row["airport"],
         "hour": _hour(row),
         "turns": number(row["turns"]),
-        "carried min": number(row["carried_minutes"]),
         "buffer min": number(row["buffer_minutes"]),
         "saved min": number(row["saved_minutes"]),
         "saved per min": number(row["saved_per_minute"], ".2f"),
+        "expected per min": number(row["expected_per_minute"], ".2f"),
+        "95% interval": f"{row['low']:.2f} to {row['high']:.2f}",
     }
