@@ -62,7 +62,7 @@ def test_one_bad_day_does_not_top_the_list(out, tmp_path):
     for name in ("tail", "flight_date"):
         since = pc.and_(since, pc.equal(flights[name], hit[name]))
     for name in ("actual_departure", "actual_arrival"):
-        later = pc.add(flights[name], pa.scalar(8 * 3600, pa.duration("s")))
+        later = pc.add(flights[name], pa.scalar(16 * 3600, pa.duration("s")))
         flights = replaced(flights, name, since, later)
     rows = answered("flights", planted.publish(tmp_path, flights, "2024-04", {}, False))["flights"]
     most = max(rows, key=lambda row: row["knock_on_minutes"])
