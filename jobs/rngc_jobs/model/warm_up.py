@@ -35,5 +35,5 @@ def warm_up(method: Method, networks_first: bool = False) -> None:
         "actual_arrival": lands + late,
         "status": ["arrived"] * HOURS,
     }
-    quick = Method(preset=method.preset, max_lag=1, random_networks=2)
+    quick = Method(preset=method.preset, k=method.k, m=method.m, max_lag=1, random_networks=2)
     compute_month(completed(pa.table(columns)), "2024-05", [ALL], quick, InputSettings())
