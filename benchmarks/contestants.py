@@ -61,14 +61,18 @@ def infomeasure(data: Data) -> Work:
     return lambda: cmi(data["x"][:, 0], data["y"], cond=data["z"], approach="ksg", k=K)
 
 
-def rngc_infer(data: Data) -> Work:
+def rngc_infer(data: Data, preset: str = "default") -> Work:
     import rngc
 
     options = {"max_lag": int(data["max_lag"]), "period": int(data["period"]) or None}
     squared = np.random.default_rng(0).normal(size=(200, 2))
     squared[1:, 1] = squared[:-1, 0] ** 2
-    rngc.infer(squared)  # Loads the kernels, as a peer's import loads its code.
-    return lambda: rngc.infer(data["series"], **options)
+    rngc.infer(squared, preset)  # Loads the kernels, as a peer's import loads its code.
+    return lambda: rngc.infer(data["series"], preset, **options)
+
+
+def rngc_infer_paper(data: Data) -> Work:
+    return rngc_infer(data, "paper")
 
 
 def rngc_analyse(data: Data) -> Work:
@@ -83,12 +87,17 @@ def rngc_analyse(data: Data) -> Work:
     return lambda: analyse(flights)
 
 
-def delaynet(data: Data) -> Work:
+def delaynet(data: Data, test: str = "gc", **options: str) -> Work:
     """Its linear Granger test on every matrix, with gaps as zeros since it takes none."""
     from delaynet import reconstruct_network
 
     matrices = [np.nan_to_num(values) for values in data.values() if values.ndim == 2]
-    return lambda: [reconstruct_network(m, "gc", lag_steps=FLIGHT_LAG, workers=1) for m in matrices]
+    return lambda: [reconstruct_network(m, test, FLIGHT_LAG, 1, **options) for m in matrices]
+
+
+def delaynet_te(data: Data) -> Work:
+    """Its transfer entropy by KSG, with its own default test."""
+    return delaynet(data, "te", approach="ksg")
 
 
 def pcmci(data: Data) -> Work:

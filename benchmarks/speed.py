@@ -9,17 +9,15 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from math import perm
 from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.cost import ONE_THREAD, Cost, measure, run_job
-from benchmarks.flights import main_month
-from rngc_configs.method import Method
-from rngc_jobs.model.legs import read_legs
-from rngc_jobs.model.links.matrix import build_matrices
-from rngc_jobs.model.strata import Stratum
+from benchmarks.flights import hourly_delays
 from rngc_jobs.simulate.flights import System, simulate
 from rngc_jobs.simulate.series import henon, returns
 from rngc_jobs.validate.scoring import markdown
@@ -29,6 +27,7 @@ ESTIMATORS = ("pycit", "causationentropy", "tigramite", "infomeasure")
 LARGEST_DENSE_N = 5000  # causationentropy holds four n × n matrices
 CANDIDATES = 1800
 ROUNDS = 3
+LINEAR_SHARE, NONLINEAR_NODES = 0.3, 4  # The peer is timed on these, for about half a minute.
 
 
 @dataclass(frozen=True)
@@ -49,11 +48,24 @@ class Arena:
         np.savez(self.folder / "data.npz", **arrays)
 
     def matrices(self) -> dict[str, np.ndarray]:
-        """Each stratum's nodes, as the job builds them."""
-        legs = read_legs(main_month(str(self.month))[1])
-        strata = (Stratum.named(name, {}) for name in ("all", *legs.airlines) if name)
-        matrices = (build_matrices(legs, stratum, Method()) for stratum in strata)
-        return {m.stratum.name: m.delay.T.astype(float) for m in matrices if len(m.nodes) > 1}
+        return hourly_delays(str(self.month))
+
+    def time_sample(
+        self, peer: str, matrices: dict[str, np.ndarray], share: float
+    ) -> tuple[str, Cost]:
+        """A pairwise peer on this share of each matrix's nodes, with its time scaled to all pairs.
+        Returns the words that say so, and that cost."""
+        rng, sample = np.random.default_rng(2024), {}
+        for name, values in matrices.items():
+            count = np.clip(round(share * values.shape[1]), 2, values.shape[1])
+            sample[name] = rng.choice(values, count, replace=False, axis=1)
+        timed, pairs = (
+            sum(perm(values.shape[1], 2) for values in each.values()) for each in (sample, matrices)
+        )
+        self.lay_out(**sample)
+        cost = self.time(peer)
+        words = f"from {timed:,} of {pairs:,} pairs"
+        return words, replace(cost, seconds=cost.seconds * pairs / timed)
 
 
 def job(arena: Arena) -> Iterator[Row]:
@@ -62,6 +74,25 @@ def job(arena: Arena) -> Iterator[Row]:
     (ours,) = _jobs(arena, 2)
     yield "`rngc run`, two cores", ours, "delaynet, halved", replace(peer, seconds=peer.seconds / 2)
     yield "`analyse`, one core", arena.time("rngc_analyse"), "delaynet", peer
+
+
+def paper(arena: Arena) -> Iterator[Row]:
+    words, peer = arena.time_sample("delaynet", arena.matrices(), LINEAR_SHARE)
+    run = partial(run_job, [arena.month], "--preset", "paper", "--workers", 2)
+    memory = run()  # This also compiles the kernels.
+    ours = replace(memory, seconds=run(sampled=False).seconds)
+    halved = replace(peer, seconds=peer.seconds / 2)
+    yield "`rngc run --preset paper`, two cores", ours, f"delaynet, halved, {words}", halved
+
+
+def airline(arena: Arena) -> Iterator[Row]:
+    airlines = {name: values for name, values in arena.matrices().items() if name != "all"}
+    name = max(airlines, key=lambda each: np.isfinite(airlines[each]).sum())
+    nodes = airlines[name].shape[1]
+    words, peer = arena.time_sample("delaynet_te", {name: airlines[name]}, NONLINEAR_NODES / nodes)
+    arena.lay_out(series=airlines[name], max_lag=6, period=24)
+    work = f'`rngc.infer(preset="paper")`, the {nodes} airports of {name}'
+    yield work, arena.time("rngc_infer_paper"), f"delaynet's transfer entropy, {words}", peer
 
 
 def workers(arena: Arena) -> Iterator[Row]:
@@ -136,14 +167,16 @@ def _lay_out_uniform(arena: Arena, n: int, candidates: int) -> None:
 
 def table(title: str, rows: list[Row]) -> str:
     def show(cost: Cost) -> str:
-        return f"{cost.seconds:.3g} s, {cost.megabytes:,.0f} MB"
+        digits = ".3g" if cost.seconds < 100 else ",.0f"
+        return f"{cost.seconds:{digits}} s, {cost.megabytes:,.0f} MB"
 
     cells = [(w, show(a), peer, show(b), f"{b.seconds / a.seconds:,.2f}") for w, a, peer, b in rows]
     return markdown(title, ("work", "rngc", "beside", "its cost", "times faster"), cells)
 
 
 def main() -> None:
-    contests = {each.__name__: each for each in (job, matrix, maps, stocks, batch, single, workers)}
+    every = job, paper, airline, matrix, maps, stocks, batch, single, workers
+    contests = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers_python")
     parser.add_argument("--month", type=Path, help="flights; by default a simulated month")

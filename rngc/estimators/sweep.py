@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rngc.estimators import sweep_kernel
 from rngc.estimators.ksg import LONGEST_PART, UNIT, digamma_table, empty_blocks, grid_cmi, order_of
@@ -30,7 +31,8 @@ class Sweep:
         series, starts, steps = candidates
         n = len(steps)
         if n > LONGEST_PART or (n > POINTS_PER_CANDIDATE * len(starts) and not self.reused):
-            return grid_cmi(series[steps[:, None] + starts], self.space.T, self.k, self.rng)
+            x = sliding_window_view(series, steps.max() + 1)[starts].T[steps]
+            return grid_cmi(np.ascontiguousarray(x), self.space.T, self.k, self.rng)
         found, digamma = np.zeros(len(starts) + WIDTH), digamma_table(n).astype(float)
         candidates = Candidates(series, starts, steps[self.order])
         count = sweep_kernel.sweep(
