@@ -155,20 +155,23 @@ def _as_tables(
 ) -> list[pa.Table]:
     """Each group of rows in the schema CODED. To free memory as it goes, this empties `values`."""
 
+    def split(every: np.ndarray) -> list[np.ndarray]:
+        return [every if len(rows) == len(every) else every.take(rows) for rows in groups]
+
+    def looked_up(table: np.ndarray, column: Column) -> list[np.ndarray]:
+        return [table.take(index) for index in split(column.index)]
+
     def arrays(field: pa.Field) -> list[pa.Array]:
-        if field.name in columns.codes:
+        column = columns.numbers.get(field.name)
+        if column and field.name in columns.codes:
             codes = text_array(columns.codes[field.name][FIRST_CODE:])
-            column = columns.numbers[field.name]
-            places = Column(column.values - FIRST_CODE, column.index)
-            return [_coded(codes, places[rows]) for rows in groups]
-        if field.name in (*CAUSES, "filed_plan") and field.name in columns.numbers:
-            column = _as_stored(field, columns.numbers[field.name])
-            stored = (column[rows] for rows in groups)
+            return [_coded(codes, part) for part in looked_up(column.values - FIRST_CODE, column)]
+        if column and field.name in (*CAUSES, "filed_plan") and not column.is_empty:
+            stored = looked_up(_as_stored(field, column.values), column)
             return [to_arrow(part, valid=part >= 0).cast(field.type) for part in stored]
         if field.name not in values:
             return [pa.nulls(len(rows), field.type) for rows in groups]
-        every = values.pop(field.name)
-        parts = [every if len(rows) == len(every) else every.take(rows) for rows in groups]
+        parts = split(values.pop(field.name))
         if field.name == "status":
             return [_coded(text_array(STATUSES), part.astype(np.int32)) for part in parts]
         if field.type == INSTANT:
@@ -179,14 +182,13 @@ def _as_tables(
     return [pa.Table.from_arrays(list(each), schema=CODED) for each in by_table]
 
 
-def _as_stored(field: pa.Field, column: Column) -> Column:
+def _as_stored(field: pa.Field, read: np.ndarray) -> np.ndarray:
     """Reported minutes, or a flag that is either true or null. -1 stands for null."""
-    read = column.values
     if field.name in CAUSES:
         read = np.where((read >= 0) & (read <= limits.LATE), np.rint(read / MINUTE), -1)
     else:
         read = np.where(read == 1, 1, -1)
-    return Column(read.astype(np.int16), column.index)
+    return read.astype(np.int16)
 
 
 def _coded(texts: pa.Array, index: np.ndarray) -> pa.Array:
