@@ -88,16 +88,18 @@ def discover(inputs: Sequence[str]) -> list[InputFile]:
 def _files(fs: AbstractFileSystem, matches: Listing, named: str) -> list[InputFile]:
     listing: Listing = {}
     everything: Listing = {}
+    listed = []
     for match, details in matches.items():
         is_folder = fs.isdir(match) if is_local(fs) else details["type"] == "directory"
         below = _below(fs, match) if is_folder else {match: details}
         listing |= _flight_files(below, match) if is_folder else below
         everything |= below
+        listed += [f"{match}/"] * is_folder
     folders = table_formats.delta_tables(fs, everything)
     inside = tuple(f"{folder}/" for folder in folders)
     listing = {path: listing[path] for path in listing if not path.startswith(inside)}
     others = (path for path in listing if not re.search(rf"/{LAKE_NAME}$", path))
-    table_formats.refuse_parts_of_tables(fs, others)
+    table_formats.refuse_parts_of_tables(fs, others, tuple(listed))
     files = as_files(fs, listing, named)
     if folders or not all(path.lower().endswith(ASIDES) for path in listing):
         files = [

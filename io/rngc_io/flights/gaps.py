@@ -1,6 +1,6 @@
 """Which airlines and airports lack a fair share of a month's flights."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from rngc_io.flights.columns import Columns
 from rngc_io.flights.month import MonthFlights
 
 FAIR_SHARE = 0.1
-# A small airport may lack a few flights by chance. A month with few flights needs fewer.
+# A small airport may lack a few by chance. In a small month fewer count, but never one.
 FEWEST_FLIGHTS, FEWEST_OF_MONTH = 30, 0.05
 WHOLE_MONTH = "all airlines"
 KINDS = {"airline": "airline", **dict.fromkeys(ENDS, "airport")}
@@ -30,7 +30,7 @@ def count_lost(columns: Columns, rows: np.ndarray) -> dict[str, int]:
 
 def lacking_shares(flights: MonthFlights) -> dict[str, float]:
     """The share of flights that were dropped or have no outcome, wherever it is large."""
-    lost: dict[str, float] = Counter()  # type: ignore[assignment]
+    lost: dict[str, float] = defaultdict(float)
     for account in [each.account for each in flights.deliveries] or [flights.account]:
         # A file's losses count as far as its flights still stand. So a corrected file mends them,
         # and files that overlap do not multiply them.
@@ -40,7 +40,7 @@ def lacking_shares(flights: MonthFlights) -> dict[str, float]:
     table = flights.coded.select(list(KINDS))
     unknown = _count(table.filter(pc.is_in(flights.coded["status"], text_array(["unknown"]))))
     lacking = {name: lost[name] + unknown[name] for name in {*lost, *unknown}}
-    fewest = max(min(FEWEST_FLIGHTS, FEWEST_OF_MONTH * len(table)), 1)
+    fewest = max(min(FEWEST_FLIGHTS, FEWEST_OF_MONTH * len(table)), 2)
     if not (lacking := {name: rows for name, rows in lacking.items() if rows >= fewest}):
         return {}
     kept = _count(table)

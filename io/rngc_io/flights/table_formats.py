@@ -18,6 +18,7 @@ LOGS = {
     "Paimon": ("snapshot", r"snapshot-\d+"),
     "Lance": ("_versions", r"[^/]*\.manifest"),
 }
+FOLDERS_PROBED = 20  # On S3 each takes several requests, and a table's files share one.
 LOG_FOLDERS = frozenset(folder for folder, _ in LOGS.values())
 _MARKS = {name: rf"(.*)/{re.escape(folder)}/{file}" for name, (folder, file) in LOGS.items()} | {
     "Hive ACID": r"(.*)/(delete_)?delta_\d{7}_\d{7}[^/]*/[^/]+",
@@ -47,11 +48,14 @@ def is_commit(path: str) -> bool:
     return bool(re.fullmatch(_MARKS[DELTA], path))
 
 
-def refuse_parts_of_tables(fs: AbstractFileSystem, paths: Iterable[str]) -> None:
-    """Refuse data files that were named without the table that they belong to."""
-    matches = list(filter(None, map(_WITHIN.search, paths)))
-    folders = {m.string[:end] for m in matches for end in (m.start(), max(m.start(), m.end(1)))}
-    for folder in sorted(filter(None, folders)):
+def refuse_parts_of_tables(
+    fs: AbstractFileSystem, paths: Iterable[str], listed: tuple[str, ...]
+) -> None:
+    """Refuse data files that were named without their table. `listed` folders have been seen."""
+    matches = filter(None, map(_WITHIN.search, paths))
+    above = {m.string[:end] for m in matches for end in (m.start(), max(m.start(), m.end(1)))}
+    folders = sorted(each for each in above if each and not f"{each}/".startswith(listed))
+    for folder in folders[:FOLDERS_PROBED]:
         logs: list[str] = []
         with suppress(PermissionError):  # Rights may end at the input's own folder.
             for log in sorted(LOG_FOLDERS):
