@@ -144,9 +144,8 @@ def parse_columns(written: Sheet, settings: InputSettings) -> Columns:
         parsed["status"] = stated.patched(rows, said[rows])
     if has_clocks and not dates:
         parsed["flight_date"] = _date_from_parts(sheet)
-    filed = layouts.is_filed_plan(sheet.names) or None
-    if (filed := filed if settings.filed_plan is None else settings.filed_plan) is not None:
-        parsed["filed_plan"] = Column.filled(filed, len(sheet))
+    if settings.filed_plan is not None or layouts.is_filed_plan(sheet.names):
+        parsed["filed_plan"] = Column.filled(settings.filed_plan is not False, len(sheet))
     offsets = {
         name: Column(each.offset, cells[name].index)
         for name, each in times.items()

@@ -8,12 +8,14 @@ from rngc_io.flights.schema import ARRIVED, CANCELLED
 from rngc_io.flights.timing import Rows, Timing, nearer
 from rngc_io.text.times import DAY
 
+SOURCES: tuple[Meaning, ...] = ("take_off", "landing", "taxi_out", "taxi_in")
+
 
 def runway_times(
     rows: Rows, timing: Timing, left: np.ndarray, arrived: np.ndarray
 ) -> dict[str, np.ndarray]:
     """`left` and `arrived` are the actual times at the gates, in seconds since 1970."""
-    if not any(map(rows.has, ("take_off", "landing", "taxi_out", "taxi_in"))):
+    if not any(map(rows.has, SOURCES)):
         return {}
     likely = np.where(np.isnan(left), timing.departure + timing.arrival_delay, left)
     take_off = _stated_or(left + rows["taxi_out"], rows, "take_off", "origin", likely)

@@ -30,7 +30,8 @@ _WITHIN = re.compile(r"(/data)?(/[^/]*=[^/]*)*(/bucket-\d+)?/[^/]*\.(parquet|orc
 
 def delta_tables(fs: AbstractFileSystem, paths: Iterable[str]) -> list[str]:
     """The folders of the Delta tables among these files. A table of another format is refused."""
-    paths, formats = list(paths), {}
+    paths = list(paths)
+    formats: dict[str, str] = {}
     for name, mark in _MARKS.items():
         for match in filter(None, map(re.compile(mark).fullmatch, paths)):
             formats.setdefault(match[1], name)

@@ -6,11 +6,12 @@ from typing import IO
 import pyarrow as pa
 
 from rngc_io.text import limits
-from rngc_io.text.cells import Table, distinct, require_plain
+from rngc_io.text.cells import Table, distinct, join_cells, require_plain
 from rngc_io.text.containers import is_parquet, starts_with
 from rngc_io.text.parquet import read_parquet
 
 FEATHER, ORC = b"ARROW1\0\0", b"ORC"
+ROWS_PER_PART = 2**17  # Only so many are unpacked in memory at once.
 
 Choose = Callable[[Sequence[str]], Iterable[int]]  # the places of the columns to read
 
@@ -41,13 +42,22 @@ def from_batches(
     names: list[str], places: Sequence[int], schema: pa.Schema, batches: Iterable[pa.RecordBatch]
 ) -> Table:
     """From batches that hold just the columns at `places`, for as long as they keep the limits."""
-    kept, rows, size = [], 0, 0
+    waiting: list[pa.RecordBatch] = []
+
+    def emptied() -> Table:
+        columns = pa.Table.from_batches(waiting, schema).columns
+        waiting.clear()
+        return from_columns(names, dict(zip(places, columns, strict=True)))
+
+    parts, rows, size = [], 0, 0
     for batch in batches:
         limits.check_rows(rows := rows + len(batch))
         limits.check_bytes(size := size + batch.nbytes)
-        kept.append(batch)
-    columns = pa.Table.from_batches(kept, schema).columns
-    return from_columns(names, dict(zip(places, columns, strict=True)))
+        waiting.append(batch)
+        if rows > ROWS_PER_PART * (len(parts) + 1):
+            parts.append(emptied())
+    cells = [part.columns for part in (*parts, emptied()) if part.columns]
+    return Table(names, {at: join_cells([each[at] for each in cells]) for at in places if cells})
 
 
 def from_columns(names: list[str], columns: dict[int, pa.Array | pa.ChunkedArray]) -> Table:

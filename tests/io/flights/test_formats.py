@@ -55,6 +55,13 @@ def test_feather_and_orc(read, kind):
     assert "no rows" in read.refusal(packed(kind, TABLE[:0]), f"flights.{kind}")
 
 
+def test_many_batches_of_categories_give_the_same(read, monkeypatch):
+    monkeypatch.setattr("rngc_io.text.columnar.ROWS_PER_PART", 4)
+    table = TABLE.set_column(1, "OP_UNIQUE_CARRIER", TABLE[1].dictionary_encode())
+    pyarrow.feather.write_feather(table, sink := io.BytesIO(), chunksize=3)
+    assert read.months(sink.getvalue()) == read.months(ROWS)
+
+
 def test_text_may_start_as_orc_does(read):
     assert read.flight({"ORCID": "1"} | US) == read.flight(US)
 
