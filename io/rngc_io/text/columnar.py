@@ -49,7 +49,8 @@ def from_batches(
         waiting.clear()
         return from_columns(names, dict(zip(places, columns, strict=True)))
 
-    parts, rows, size = [], 0, 0
+    parts: list[Table] = []
+    rows = size = 0
     for batch in batches:
         limits.check_rows(rows := rows + len(batch))
         limits.check_bytes(size := size + batch.nbytes)

@@ -140,7 +140,9 @@ def test_flights_that_a_delta_table_deleted_stay_deleted(place, tmp_path):
 
 
 def test_a_lake_follows_a_delta_table(tmp_path):
-    write_deltalake(table := tmp_path / "table", TABLE)
+    flights = TABLE.drop_columns(["CRS_DEP_TIME", "CRS_ARR_TIME", "DEP_TIME", "ARR_TIME"])
+    flights = flights.append_column("CRS_DEP_TIME", pa.array(range(800, 820)))
+    write_deltalake(table := tmp_path / "table", flights)
     ingest([table], tmp_path / "lake")
     DeltaTable(table).delete('"OP_CARRIER_FL_NUM" = 7')
     ingest([table], tmp_path / "lake")
