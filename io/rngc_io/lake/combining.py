@@ -1,25 +1,25 @@
 """Applying deliveries to each other, oldest first, by the rules of docs/lake.md."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from rngc_io.flights.account import Account, Reason
+from rngc_io.flights.account import Reason
 from rngc_io.flights.month import MonthFlights, content_digest, from_deliveries
 from rngc_io.flights.schema import CODED
-from rngc_io.lake.filling import filled, lost, without_repeats
+from rngc_io.lake.filling import filled, without_repeats
 from rngc_io.lake.holding import Holding, holdings_of, side_by_side
 from rngc_io.lake.matching import RowKeys, combined, same_flights
-from rngc_io.lake.precedence import by_age, verdict
+from rngc_io.lake.precedence import by_age
 from rngc_io.lake.removals import lies_outside, on_whole_dates
+from rngc_io.lake.tally import Tally
 
 MOST_REMOVED = 0.1  # More than a correction usually removes, and less than an extract omits.
 CORRECTION_REPEATS = 0.75  # So much of a correction is not new. An island's file is half its hub's.
 HOW_TO_REMOVE = "if they are wrong, ingest the newer one with --replace to remove them"
-NONE = -1
+NONE, GONE = -1, -2  # no delivery, and the cell of a flight that no longer stands
 
 
 def merge(parts: Iterable[MonthFlights]) -> MonthFlights:
@@ -44,6 +44,8 @@ def combine(holdings: list[Holding], groups: Sequence[Hashable]) -> MonthFlights
     """The flights of these holdings. Those of one group were compared before."""
     order = by_age([each.delivery for each in holdings])
     holdings = [holdings[at] for at in order]
+    if len(holdings) == 1 and len(holdings[0].rows) == len(holdings[0].table):
+        return from_deliveries(holdings[0].table, [holdings[0].delivery])
     if not any(len(each.rows) for each in holdings):
         return from_deliveries(pa.Table.from_batches([], CODED), (h.delivery for h in holdings))
     return _Combination(holdings, [groups[at] for at in order]).result()
@@ -56,7 +58,7 @@ class _Combination:
         tables, held = side_by_side(holdings)
         self.keys = keys = RowKeys(tables)
         self.deliveries = [each.delivery for each in holdings]
-        self.accounts = [each.account for each in self.deliveries]
+        self.tally = Tally()
         self.group = _numbered(groups)
         self.file = _numbered(
             [(each.url, group) for each, group in zip(self.deliveries, groups, strict=True)]
@@ -68,71 +70,64 @@ class _Combination:
             for at, each in enumerate(self.deliveries)
             if each.whole_dates
         }
-        # A row's airports and date. Only rows in the same or the next cell can be one flight.
-        self.cell = combined(keys.airports, keys.date - keys.date.min())
-        # For each flight: its row, that row's delivery, and any later one that was the whole truth.
-        self.row, self.owner, self.voided_by = np.zeros((3, 0), np.int32)
-        self.stands = np.zeros(0, bool)
+        self.day = keys.date - keys.date.min()
+        # The cells of one flight's rows are at most one apart, and those of two routes further.
+        self.cell = keys.airports * (self.day.max() + 2) + self.day
+        # For each flight: its row, that row's cell and delivery, and any later delivery that was
+        # the whole truth. Memory is taken only as far as it is used.
+        self.room = np.zeros((4, sum(map(len, held))), np.int64)
+        self.row, self.cells, self.owner, self.voided_by = self.room[:, :0]
         self.beaten = [(self.row, self.row)]  # flights, and the row that each has beaten
-        self.told: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)  # by newer and older
         for at, rows in enumerate(held):
             if len(rows):
                 self._apply(at, rows)
 
     def result(self) -> MonthFlights:
-        void = np.flatnonzero(self.stands & (self.voided_by != NONE))
-        pairs = zip(
-            self.voided_by[void].tolist(), self.file[self.owner[void]].tolist(), strict=True
-        )
-        for pair, count in Counter(pairs).items():
-            self.told[pair]["removed"] += count
+        void = np.flatnonzero((self.cells != GONE) & (self.voided_by != NONE))
+        self.tally.tell("removed", self.voided_by[void], self.file[self.owner[void]])
         self._drop(void, Reason.REMOVED)
-        for (newer, older), counts in sorted(self.told.items()):
-            if told := ", ".join(f"{count:,} {what}" for what, count in counts.items() if count):
-                files = verdict(self.deliveries[newer], self.deliveries[older])
-                self.accounts[newer] += Account(differences=[f"{files}. Flights: {told}."])
-
-        flights = np.flatnonzero(self.stands)
+        flights = np.flatnonzero(self.cells != GONE)
         flights = flights[np.argsort(self.keys.identity[self.row[flights]], kind="stable")]
         place = np.full(len(self.row), NONE)
         place[flights] = np.arange(len(flights))
         beaten, losers = np.hstack(self.beaten)
-        fills = self.stands[beaten]
+        fills = place[beaten] != NONE
         table = filled(self.keys, self.row[flights], place[beaten[fills]], losers[fills])
-        accounts = zip(self.deliveries, self.accounts, strict=True)
-        deliveries = [replace(each, account=account) for each, account in accounts]
-        return from_deliveries(table, deliveries, self.owner[flights])
+        deliveries = self.tally.counted(self.keys, self.deliveries)
+        return from_deliveries(table, deliveries, self.owner[flights].astype(np.int32))
 
     def _apply(self, at: int, new: np.ndarray) -> None:
         keys, delivery = self.keys, self.deliveries[at]
         flights, repeats = self._known_flights(at, new)
-        added = new[~np.isin(new, repeats)]
-        is_void = self.voided_by[flights] != NONE
-        wins = is_void | keys.has_outcome[repeats] | ~keys.has_outcome[self.row[flights]]
-        self._compare(at, flights, repeats, wins)
+        old, files = self.row[flights], self.file[self.owner[flights]]
+        added, is_void = new[~np.isin(new, repeats)], self.voided_by[flights] != NONE
+        wins = is_void | keys.has_outcome[repeats] | ~keys.has_outcome[old]
+        self.tally.compare(at, files[wins], repeats[wins], old[wins])
+        self.tally.tell("kept because it does not know their outcome", at, files[~wins])
+        self.tally.lose(Reason.REPEATED, repeats[~wins], at)
+        self.tally.lose(Reason.REPEATED, old[wins], self.owner[flights[wins]])
         if not (delivery.whole_dates or delivery.partial):
             self._look_for_lacking(at, flights, new, added)
 
-        self._count(Reason.REPEATED, repeats[~wins], np.full((~wins).sum(), at))
-        self._drop(flights[is_void], Reason.REPEATED)  # They must not even fill an empty value.
-        added = np.append(added, repeats[is_void])
-        flights, repeats, wins = flights[~is_void], repeats[~is_void], wins[~is_void]
-        old = self.row[flights]
+        self.cells[flights[is_void]] = GONE  # They must not even fill an empty value.
+        added, wins = np.append(added, repeats[is_void]), wins & ~is_void
         self.beaten.append((flights[old != repeats], np.where(wins, old, repeats)[old != repeats]))
-        won, repeats = flights[wins], repeats[wins]
-        self._count(Reason.REPEATED, self.row[won], self.owner[won])
-        self.row[won], self.owner[won], self.voided_by[won] = repeats, at, self._voider(at, repeats)
-        self.row = np.append(self.row, added)
-        self.owner = np.append(self.owner, np.full(len(added), at, np.int32))
-        self.voided_by = np.append(self.voided_by, self._voider(at, added))
-        self.stands = np.append(self.stands, np.ones(len(added), bool))
+        count = len(self.row) + len(added)
+        flights = np.append(flights[wins], np.arange(len(self.row), count))
+        rows = np.append(repeats[wins], added)
+        self.row, self.cells, self.owner, self.voided_by = self.room[:, :count]
+        self.row[flights], self.cells[flights], self.owner[flights] = rows, self.cell[rows], at
+        self.voided_by[flights] = NONE
+        for later, covers in self.truths.items():
+            if later > at and self.deliveries[later].forced != delivery.forced:
+                self.voided_by[flights[covers[rows]]] = later
 
     def _known_flights(self, at: int, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The flights that have a row among `new`, and that row of each."""
         if (self.group[:at] == self.group[at]).all():
             return new[:0], new[:0]
         cells = self.cell[new] + np.array([[-1], [0], [1]])
-        flights = np.flatnonzero(np.isin(self.cell[self.row], cells) & self.stands)
+        flights = np.flatnonzero(np.isin(self.cells, cells))
         flights = flights[self.group[self.owner[flights]] != self.group[at]]
         old, owners = self.row[flights], self.owner[flights]
         related = np.array([each.url == self.deliveries[at].url for each in self.deliveries])
@@ -142,25 +137,6 @@ class _Combination:
         flight_of[old] = flights
         return flight_of[older], newer
 
-    def _voider(self, at: int, rows: np.ndarray) -> np.ndarray:
-        voider = np.full(len(rows), NONE, np.int32)
-        for later, covers in self.truths.items():
-            if later > at and self.deliveries[later].forced != self.deliveries[at].forced:
-                voider[covers[rows]] = later
-        return voider
-
-    def _compare(self, at: int, flights: np.ndarray, new: np.ndarray, wins: np.ndarray) -> None:
-        keys, old = self.keys, self.row[flights]
-        retimed = wins & (keys.departure[old] != keys.departure[new])
-        kinds = {
-            "changed": wins & ~retimed & keys.contradict(old, new),
-            "retimed": retimed,
-            "kept because it does not know their outcome": ~wins,
-        }
-        for kind, marked in kinds.items():
-            for file, count in Counter(self.file[self.owner[flights[marked]]].tolist()).items():
-                self.told[at, file][kind] += count
-
     def _look_for_lacking(
         self, at: int, repeated: np.ndarray, new: np.ndarray, added: np.ndarray
     ) -> None:
@@ -168,7 +144,8 @@ class _Combination:
         keys, delivery, files = self.keys, self.deliveries[at], self.file[self.owner[repeated]]
         for file, is_version in self._corrected_files(at, repeated, new).items():
             earlier, ours = self.deliveries[file], repeated[files == file]
-            is_lacking = self.stands & (self.voided_by == NONE) & (self.file == file)[self.owner]
+            is_lacking = (self.file == file)[self.owner] & (self.cells != GONE)
+            is_lacking &= self.voided_by == NONE
             is_lacking[ours] = False
             if not is_version or any(each.pooled for each in self.deliveries):
                 # It speaks only for its airlines or, among pooled files, for its routes.
@@ -182,7 +159,7 @@ class _Combination:
             rolls |= (recent < keys.date[new].min()).any()
             gone = lacking[on_whole_dates(keys, new, rows, recent, rolls)]
             stay = len(gone) if rolls else np.isin(keys.date[rows], keys.date[new]).sum()
-            told, why = self.told[at, file], ""
+            why = ""
             ragged = np.setdiff1d(keys.date[rows], keys.date[self.row[gone]])
             if not is_version:
                 stay *= stay < len(ours)
@@ -192,14 +169,15 @@ class _Combination:
                 why = " because more rows are unreadable"
             else:
                 self._drop(gone, Reason.REMOVED)
-                told["removed"], why = len(gone), " because their dates are not whole"
-                stay -= len(gone)
-            told[f"only in the older one, and kept{why} ({HOW_TO_REMOVE})"] = stay
+                self.tally.tell("removed", at, np.full(len(gone), file))
+                stay, why = stay - len(gone), " because their dates are not whole"
+            kept = f"only in the older one, and kept{why} ({HOW_TO_REMOVE})"
+            self.tally.tell(kept, at, np.full(stay, file))
 
     def _corrected_files(self, at: int, repeated: np.ndarray, new: np.ndarray) -> dict[int, bool]:
         """The files of which a delivery is a version (True), or seems to be a correction."""
-        dates = self.keys.date - self.keys.date.min()
-        shape = len(self.file), dates.max() + 1
+        dates = self.day
+        shape = len(self.file), dates[new].max() + 2  # A flight may have moved by one date.
         cells = self.file[self.owner[repeated]] * shape[1] + dates[self.row[repeated]]
         shared = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
         own = (shared > 0) @ np.bincount(dates[new], minlength=shape[1])
@@ -213,13 +191,8 @@ class _Combination:
         return found
 
     def _drop(self, flights: np.ndarray, reason: Reason) -> None:
-        self.stands[flights] = False
-        self._count(reason, self.row[flights], self.owner[flights])
-
-    def _count(self, reason: Reason, rows: np.ndarray, owners: np.ndarray) -> None:
-        for at in np.unique(owners).tolist():
-            name = "" if self.deliveries[at].pooled else self.deliveries[at].name
-            self.accounts[at] += lost(reason, self.keys, rows[owners == at], name)
+        self.cells[flights] = GONE
+        self.tally.lose(reason, self.row[flights], self.owner[flights])
 
 
 def _numbered(values: Sequence[Hashable]) -> np.ndarray:

@@ -28,12 +28,16 @@ def filled(keys: RowKeys, winners: np.ndarray, places: np.ndarray, losers: np.nd
     for name, witness in FILLED.items():
         if len(losers) and name in source and table[name].null_count:
             is_known = to_numpy(table[name].is_valid())
-            fills = is_known[losers] & ~is_known[winners[places]]
+            at = np.flatnonzero(is_known[losers] & ~is_known[winners[places]])
             if witness:
-                values = keys.cancelled if witness == "cancelled" else keys.integers(witness)
-                fills &= values[losers] == values[source.get(witness, winners)[places]]
-            source[name] = winners.copy()
-            source[name][places[fills]] = losers[fills]
+                pair = losers[at], source.get(witness, winners)[places[at]]
+                ours, theirs = (
+                    keys.cancelled[rows] if witness == "cancelled" else keys.integers(witness, rows)
+                    for rows in pair
+                )
+                at = at[ours == theirs]
+            source[name] = winners.copy() if len(at) else winners
+            source[name][places[at]] = losers[at]
     columns = {name: table[name].take(to_arrow(rows)) for name, rows in source.items()}
     return completed(pa.table(columns), CODED)
 
@@ -43,14 +47,18 @@ def without_repeats(part: MonthFlights) -> MonthFlights:
     if not (count := len(part.coded)):
         return part
     keys, (delivery,) = RowKeys([part.coded]), part.deliveries
-    flight, rows = np.unique(keys.identity, return_inverse=True)[1], np.arange(count)
-    winners = np.zeros(flight.max() + 1, np.int64)
-    np.maximum.at(winners, flight, rows + count * keys.has_outcome)
-    winners %= count
-    if len(losers := rows[winners[flight] != rows]):
-        account = delivery.account + lost(Reason.REPEATED, keys, losers, delivery.name)
-        delivery = replace(delivery, account=account)
-    return from_deliveries(filled(keys, winners, flight[losers], losers), [delivery])
+    rows = np.argsort(keys.identity)
+    is_first = np.append(True, np.diff(keys.identity[rows]) > 0)
+    if is_first.all():
+        return from_deliveries(filled(keys, rows, rows[:0], rows[:0]), [delivery])
+    merit = rows + count * keys.has_outcome[rows]
+    winners = np.maximum.reduceat(merit, np.flatnonzero(is_first)) % count
+    flight = np.empty_like(rows)
+    flight[rows] = np.cumsum(is_first) - 1
+    losers = np.flatnonzero(winners[flight] != np.arange(count))
+    account = delivery.account + lost(Reason.REPEATED, keys, losers, delivery.name)
+    table = filled(keys, winners, flight[losers], losers)
+    return from_deliveries(table, [replace(delivery, account=account)])
 
 
 def lost(reason: Reason, keys: RowKeys, rows: np.ndarray, file: str) -> Account:

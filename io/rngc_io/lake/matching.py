@@ -40,8 +40,14 @@ class RowKeys:
         # One airline's departure on one route at one time.
         self.slot = combined(self.departure - self.departure.min(), self.airline, self.airports)
         self.identity = combined(self.slot, self.label)
-        self.has_outcome = ~self.is_one_of("status", ["unknown"])
-        self.cancelled = self.is_one_of("status", ["cancelled"])
+
+    @cached_property
+    def has_outcome(self) -> np.ndarray:
+        return ~self.is_one_of("status", ["unknown"])
+
+    @cached_property
+    def cancelled(self) -> np.ndarray:
+        return self.is_one_of("status", ["cancelled"])
 
     @cached_property
     def delay(self) -> np.ndarray:
