@@ -14,6 +14,8 @@ USER 1000
 WORKDIR /home/rngc
 # Kernels are compiled for the processor on first use. A volume here keeps them between runs.
 ENV NUMBA_CACHE_DIR=/home/rngc/.cache/numba
+# A volume takes the owner of the folder that it covers. Without one it would belong to root.
+RUN mkdir -p "$NUMBA_CACHE_DIR"
 
 # -g sends SIGTERM on to the command that night.sh is running.
 ENTRYPOINT ["tini", "-g", "--"]

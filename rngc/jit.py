@@ -1,10 +1,12 @@
 """Numba's options, set once.
 
-This is the only file that relies on more than Numba documents: the option `_nrt`, and that a
-cache file is named after its function. pyproject.toml bounds Numba's version for these two.
+This is the only file that relies on more than Numba documents: the option `_nrt`, that a cache file
+is named after its function, and the class of a kernel's cache. pyproject.toml bounds Numba's
+version for these three.
 """
 
 import hashlib
+import logging
 import re
 import sys
 from collections.abc import Callable
@@ -15,9 +17,34 @@ from types import ModuleType
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 _compile = partial(numba.njit, nogil=True, error_model="numpy")
 _IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)", re.MULTILINE)
+
+
+class _Cache(FunctionCache):
+    """A cache only saves time. Numba's own fails the call on a damaged file or a full disk."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception as error:  # Unpickling a damaged file can raise anything.
+            _warn(self.cache_path, f"has a damaged file ({type(error).__name__})")
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        try:
+            super().save_overload(*arguments)
+        except Exception as error:
+            _warn(self.cache_path, f"cannot be written ({getattr(error, 'strerror', 'damaged')})")
+
+
+@cache
+def _warn(folder: str, fault: str) -> None:
+    logging.getLogger(__name__).warning("Numba's cache in %s %s. Compiling anew.", folder, fault)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -29,7 +56,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     function.__qualname__ += f"_{_digest(function.__module__)}"
     compiled = _compile(**options)(function)
     with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return compiled
 
 

@@ -5,7 +5,7 @@ import re
 
 _SECRET_VARIABLE = re.compile(r"(AWS|FSSPEC|S3)_\w*(KEY|KEY_ID|SECRET|TOKEN)")
 _SECRET_IN_URL = re.compile(
-    r"(?<=://)[^/\s@]+(?=@)|(?<=://)[^/\s@:]+:(?!\d+\b)[^\s@]+(?=@)"
+    r"(?<=://)[^/\s@]+(?=@)|(?<=://)(?!arn:)[^/\s@:]+:(?!\d+\b)[^\s@]+(?=@)"
     r"|(?:(?<=Credential=)|(?<=Signature=)|(?<=Token=)|(?<=AccessKeyId=))[^&\s\"']+"
 )
 _SHORTEST_SECRET = 8  # Masking a key such as "test" would garble ordinary words.

@@ -29,7 +29,7 @@ def locate(url: Url) -> tuple[AbstractFileSystem, str]:
         return LocalFileSystem(auto_mkdir=True), whole.as_posix()  # As listings spell it.
     if scheme not in ("s3", "s3a"):
         raise InputError(f"{scheme}:// is not supported. Give a local path or an s3:// URL.")
-    if re.match(r"[^/]*[:@]", path) or re.search(r"[?&](x-amz-|awsaccesskeyid)", path, re.I):
+    if re.search(r"^(?!arn:aws[\w-]*:s3)[^/]*:|^[^/]*@|[?&](x-amz-|awsaccesskeyid)", path, re.I):
         raise InputError(
             "An s3:// URL must not hold credentials. Give s3://BUCKET/KEY, and set "
             "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
@@ -69,6 +69,8 @@ def reaching(url: Url) -> Iterator[None]:
     try:
         yield
     except PermissionError as error:
+        if is_passing(error):
+            raise RunError(f"Cannot read or write {absolute(url)}: {error}") from error
         raise InputError(f"The rights to {absolute(url)} do not suffice: {error}") from error
     except Exception as error:
         # s3fs passes on the connection errors of its libraries, which are no OSError.
@@ -76,6 +78,12 @@ def reaching(url: Url) -> Iterator[None]:
         if isinstance(error, OSError) or library in ("botocore", "aiobotocore", "aiohttp"):
             raise RunError(f"Cannot read or write {absolute(url)}: {error}") from error
         raise
+
+
+def is_passing(error: PermissionError) -> bool:
+    """Whether a new start cures this refusal of S3, which s3fs calls one of rights."""
+    answer = getattr(error.__cause__, "response", {})
+    return answer.get("Error", {}).get("Code") in ("ExpiredToken", "RequestTimeTooSkewed")
 
 
 def files_under(fs: AbstractFileSystem, folder: str) -> dict[str, dict[str, Any]]:
@@ -122,7 +130,14 @@ def details_of(fs: AbstractFileSystem, path: str) -> dict[str, Any]:
 
 def exists(fs: AbstractFileSystem, path: str) -> bool:
     """Whether there is a file of this name."""
-    return fs.isfile(path) if is_local(fs) else path in _starting_with(fs, path)
+    if is_local(fs):
+        return fs.isfile(path)
+    try:
+        return fs.info(path)["type"] == "file"
+    except FileNotFoundError:
+        return False
+    except PermissionError:  # Only now by its name, which a directory bucket would refuse.
+        return path in _starting_with(fs, path)
 
 
 def is_folder(fs: AbstractFileSystem, path: str) -> bool:
@@ -131,7 +146,7 @@ def is_folder(fs: AbstractFileSystem, path: str) -> bool:
 
 def _starting_with(fs: AbstractFileSystem, prefix: str) -> dict[str, dict[str, Any]]:
     """Only lists. Where rights end at a prefix, S3 refuses to say that a name does not exist."""
-    bucket, _, key = prefix.partition("/")
+    bucket, key, _ = fs.split_path(prefix)
     listing = fs.find(bucket, prefix=key, detail=True)
     return {path: listing[path] for path in listing if path.startswith(prefix)}
 

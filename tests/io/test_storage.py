@@ -1,10 +1,14 @@
 import sys
 
 import pytest
+from botocore.exceptions import ClientError
+from s3fs import S3FileSystem
+from s3fs.errors import translate_boto_error
 
 from rngc_io.errors import InputError, RunError
 from rngc_io.redaction import printable, redact
-from rngc_io.storage import absolute, locate, reaching
+from rngc_io.storage import absolute, exists, files_under, locate, reaching
+from rngc_io.text.containers import opened
 from tests.parts.processes import finish, started
 
 
@@ -44,6 +48,44 @@ def test_an_outage_is_a_failure_that_a_retry_may_cure(s3, monkeypatch):
     fs, path = locate(url)
     with s3.gate.shut(), pytest.raises(RunError, match=url), reaching(url):
         fs.pipe_file(path, b"")
+
+
+@pytest.mark.parametrize("code, kind", [("ExpiredToken", RunError), ("AccessDenied", InputError)])
+def test_an_expired_token_is_worth_a_retry_and_a_refusal_is_not(s3, monkeypatch, code, kind):
+    async def refuse(*_, **__):
+        raise translate_boto_error(ClientError({"Error": {"Code": code}}, "GetObject"))
+
+    url = f"{s3.folder()}/file"
+    monkeypatch.setattr(S3FileSystem, "_call_s3", refuse)
+    with pytest.raises(kind), reaching(url):
+        exists(*locate(url))
+    with pytest.raises(kind), opened(url):
+        pass
+
+
+def test_an_access_point_is_listed_under_its_whole_name(s3, monkeypatch):
+    point = "arn:aws:s3:us-east-1:123456789012:accesspoint/flights"
+
+    async def answer(_, method, *__, **request):
+        assert (request["Bucket"], request["Prefix"]) == (point, "lake/")
+        return {"Contents": [{"Key": "lake/a.csv", "Size": 1}]}
+
+    monkeypatch.setattr(S3FileSystem, "_call_s3", answer)
+    assert list(files_under(*locate(f"s3://{point}/lake"))) == [f"{point}/lake/a.csv"]
+
+
+def test_a_file_is_looked_for_as_a_directory_bucket_allows(s3, monkeypatch):
+    fs, folder = locate(s3.folder())
+    fs.pipe_file(f"{folder}/there", b"")
+    call = S3FileSystem._call_s3
+
+    async def strict(self, method, *more, **request):
+        assert request.get("Prefix", "/").endswith("/")
+        return await call(self, method, *more, **request)
+
+    monkeypatch.setattr(S3FileSystem, "_call_s3", strict)
+    found = [exists(fs, path) for path in (f"{folder}/there", f"{folder}/the", folder)]
+    assert found == [True, False, False]
 
 
 def test_credentials_are_masked_and_ordinary_urls_are_not(monkeypatch):

@@ -14,7 +14,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from rngc_io.errors import InputError
-from rngc_io.storage import is_local, locate, natural_order, reaching
+from rngc_io.storage import is_local, is_passing, locate, natural_order, reaching
 from rngc_io.text import limits
 from rngc_io.text.workbooks import sheets_as_csv
 
@@ -80,7 +80,9 @@ def opened(url: str) -> Iterator[IO[bytes]]:
                 yield stream
         except InputError as error:
             raise type(error)(f"Cannot read {url}: {error}") from None
-        except PermissionError:
+        except PermissionError as error:
+            if is_passing(error):
+                raise
             raise InputError(f"Cannot read {url}: permission denied.") from None
         except (*DAMAGE, OSError) as error:
             # Arrow and bzip2 report damage as a bare OSError. The system's errors have a number.

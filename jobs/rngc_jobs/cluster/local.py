@@ -14,11 +14,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rngc_jobs.cluster.watch import ClusterError
 
 LOOPBACK = "127.0.0.1"
-MOST_DEFAULT_WORKERS = 16  # Each holds a month, which may take half a gigabyte.
+MOST_DEFAULT_WORKERS = 16
+WORKER_BYTES, OTHER_BYTES = 650e6, 300e6  # at their peak, with a US month for each worker
 # Beyond this a worker moves the files that it has read for later months to disk.
 SPILL_BYTES = 50e6
 DASK_SETTINGS = {
@@ -74,17 +76,26 @@ def local_cluster(workers: int | None, profiled: bool) -> Iterator[str]:
         yield address
 
 
+def default_workers(cores: int, memory_bytes: float) -> int:
+    """Dask's figures for both are those of the container, if there is one."""
+    fitting = int((memory_bytes - OTHER_BYTES) // WORKER_BYTES)
+    return max(1, min(cores, fitting, MOST_DEFAULT_WORKERS))
+
+
 def serve() -> None:
     """Start the cluster that the first line of input asks for, and print its address."""
     import dask
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
+    from distributed.system import MEMORY_LIMIT
 
     workers, order = json.loads(input())
     dask.config.set({f"distributed.{name}": v for name, v in (DASK_SETTINGS | order).items()})
-    scratch = tempfile.mkdtemp(prefix="rngc-", dir=dask.config.get("temporary-directory"))
+    temporary = Path(dask.config.get("temporary-directory") or tempfile.gettempdir())
+    temporary.mkdir(parents=True, exist_ok=True)
+    scratch = tempfile.mkdtemp(prefix="rngc-", dir=temporary)
     cluster = LocalCluster(
-        n_workers=workers or min(CPU_COUNT, MOST_DEFAULT_WORKERS),
+        n_workers=workers or default_workers(CPU_COUNT, MEMORY_LIMIT),
         threads_per_worker=1,
         host=LOOPBACK,
         dashboard_address=f"{LOOPBACK}:0",

@@ -52,16 +52,18 @@ class Session(ExitStack):
         self._futures.update(futures)
         return futures
 
-    def side_by_side(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    def side_by_side(self, jobs: Iterable[Callable[[], T]], at_once: int = 0) -> Iterator[T]:
         """Call each job in a thread, and give the results as they come.
 
-        One job runs for each thread of the cluster, which keeps all busy and bounds their memory.
+        The first `at_once` jobs do not wait, so that an adaptive cluster sees their tasks. Of the
+        others one runs for each thread of the cluster, which bounds the memory that they hold.
         """
         watch, pool = self.watch, self.enter_context(threads.ThreadPoolExecutor(MOST_JOBS))
         self.callback(watch.stop)
         waiting, running = iter(jobs), set[threads.Future[T]]()
         while True:
-            free = max(0, min(watch.threads, MOST_JOBS) - len(running))
+            free = min(max(watch.threads - len(running), at_once), MOST_JOBS - len(running))
+            at_once = max(0, at_once - free)
             running.update(map(pool.submit, islice(waiting, free)))
             if not running:
                 return

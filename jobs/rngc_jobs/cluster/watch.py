@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,7 @@ class Watch:
         self._address = client.scheduler.address if client.scheduler else "its address"
         self._polled = self._working = time.monotonic()
         self._polling = threading.Lock()
+        self._workers: set[str] = set()
         self._checked: set[str] = set()
         self._end: str | None = None
         self.threads = 1  # of all workers, when last asked
@@ -80,6 +82,7 @@ class Watch:
         """Raise if the scheduler is lost, no worker can work, or one has another version."""
         threads, paused, busy = self._ask(self.client.run_on_scheduler, _workers)
         self._polled, self.threads = time.monotonic(), max(1, sum(threads.values()))
+        self._workers = set(threads)
         if busy or (threads and not paused):
             self._working = self._polled
         elif self._polled - self._working > self._deadline:
@@ -90,10 +93,15 @@ class Watch:
                 else f"The scheduler at {self._address} has had no workers for "
                 f"{self._deadline:g} s. Start some, or wait longer with --deadline."
             )
-        if threads.keys() - self._checked:
-            for worker, found in self.on_workers(version, "rngc").items():
+        if new := self._workers - self._checked:  # One that is slow to answer is asked again.
+            for worker, found in self._ask_each(new, POLL_SECONDS, version, "rngc").items():
                 _require_our_version(f"worker at {worker}", found)
                 self._checked.add(worker)
+            self._polled = time.monotonic()
+
+    def holders(self, future: Future) -> list[str]:
+        """The workers that have a task's result."""
+        return list(self._ask(self.client.who_has, [future])[future.key])
 
     def least_busy(self) -> list[str]:
         """The workers that have the fewest tasks."""
@@ -101,18 +109,37 @@ class Watch:
         fewest = min(map(len, tasks.values()), default=0)
         return [worker for worker, keys in tasks.items() if len(keys) == fewest]
 
-    def on_workers(self, function: Callable[..., Any], *args: Any) -> dict[str, Any]:
-        """Each worker's answer or error, leaving out the workers that die before they answer."""
-        answers = self._ask(self.client.run, function, *args, on_error="return")
-        return {name: found for name, found in answers.items() if not isinstance(found, OSError)}
+    def on_workers(
+        self, seconds: float, function: Callable[..., Any], *args: Any
+    ) -> dict[str, Any]:
+        """Each worker's answer or error, leaving out those that die or are silent for so long."""
+        return self._ask_each(self._workers, seconds, function, *args)
 
-    def _ask(self, method: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    def _ask_each(
+        self, workers: Iterable[str], seconds: float, function: Callable[..., Any], *args: Any
+    ) -> dict[str, Any]:
+        """Dask would wait for all of them, and so for a frozen one."""
+
+        async def ask(worker: str) -> dict[str, Any]:
+            with suppress(OSError):  # A timeout is one.
+                asking = self.client.run(function, *args, workers=[worker], on_error="return")
+                return await asyncio.wait_for(asking, seconds)
+            return {}
+
+        async def ask_all() -> list[dict[str, Any]]:
+            return await asyncio.gather(*map(ask, workers))
+
+        answers = (
+            pair for each in self._ask(ask_all, extra_seconds=seconds) for pair in each.items()
+        )
+        return {name: found for name, found in answers if not isinstance(found, OSError)}
+
+    def _ask(self, method: Callable[..., Any], *args: Any, extra_seconds: float = 0) -> Any:
         """Call a method of the client, within the deadline."""
         if self.client.status == "running" and not self._end:
             with suppress(OSError):
-                return self.client.sync(
-                    lambda: method(*args, **options), callback_timeout=self._deadline
-                )
+                seconds = self._deadline + extra_seconds
+                return self.client.sync(lambda: method(*args), callback_timeout=seconds)
         self.stop(f"Lost the scheduler at {self._address}. Published months are kept; run again.")
         raise ClusterError(self._end)
 

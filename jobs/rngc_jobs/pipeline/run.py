@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rngc_configs.settings import Settings
 from rngc_io import tables
@@ -28,11 +28,13 @@ from rngc_jobs.pipeline.inventory import Inventory, take_inventory
 from rngc_jobs.pipeline.outcome import Outcome
 from rngc_jobs.pipeline.progress import Progress, progress
 from rngc_jobs.pipeline.survey import Survey, combined
+from rngc_jobs.pipeline.tasks import Computed
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 Window = dict[str, list[InputFile]]  # the files of each month behind one network
+Compute = Callable[[dict[str, Any], str], Computed]  # from a row of `runs` and the run's id
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +110,10 @@ class _Run:
         self.ledger.forget_replaced({file.url for file in files}, inventory.files)
         if todo := self._triage(inventory, months):
             self.graph.prepare([file for window in todo.values() for file in _files(window)])
-            for done, outcome in enumerate(self.graph.side_by_side(self._jobs(todo, files)), 1):
+            self.graph.months = len(todo)
+            whole = self.graph.whole_months()
+            outcomes = self.graph.side_by_side(self._jobs(todo, files, whole), at_once=whole)
+            for done, outcome in enumerate(outcomes, 1):
                 self._conclude(outcome)
                 self.progress.update("All", done, len(todo), "months")
         # Input that is bad throughout leaves the output as it was.
@@ -150,25 +155,39 @@ class _Run:
         return todo
 
     def _jobs(
-        self, todo: dict[str, Window], files: list[InputFile]
+        self, todo: dict[str, Window], files: list[InputFile], whole: int
     ) -> Iterator[Callable[[], Outcome]]:
-        """Each month's work. A file is read once, and forgotten after the last month it holds."""
+        """Each month's work, of which the first `whole` are one task each. A file is read once, and
+        forgotten after the last month that it holds."""
         last_use = {file.url: month for month, window in todo.items() for file in _files(window)}
         self.graph.forget([file.url for file in files if file.url not in last_use])
-        self.graph.months = len(todo)
         if len(todo) > 1:
             self.progress.update("All", 0, len(todo), "months")
-        for done, (month, window) in enumerate(todo.items(), 1):
-            flights = self.graph.merge(window)
+        for place, (month, window) in enumerate(todo.items()):
+            surveys, compute = (self._whole if place < whole else self._shared)(month, window)
             self.graph.forget([f.url for f in _files(window) if last_use[f.url] == month])
-            yield partial(self._month, month, window, flights, len(todo) - done)
+            yield partial(self._month, month, window, surveys, compute)
 
-    def _month(self, month: str, window: Window, flights: dict[str, Future], later: int) -> Outcome:
-        """Survey, decide, compute and publish one month, in a thread of its own, while `later`
-        months wait for their turn."""
+    def _whole(self, month: str, window: Window) -> tuple[dict[str, Future], Compute]:
+        sources = {each: self.graph.sources(files) for each, files in window.items()}
+        surveys = {each: self.graph.survey_unmerged(each, sources[each]) for each in window}
+        return surveys, partial(self.graph.compute_whole, month, sources)
+
+    def _shared(self, month: str, window: Window) -> tuple[dict[str, Future], Compute]:
+        flights, show = (
+            self.graph.merge(window),
+            partial(self.progress.update, month, unit="targets"),
+        )
+        surveys = {each: self.graph.survey(each, flights[each]) for each in window}
+        return surveys, partial(self.graph.compute, month, flights, on_progress=show)
+
+    def _month(
+        self, month: str, window: Window, surveying: dict[str, Future], compute: Compute
+    ) -> Outcome:
+        """Survey, decide, compute and publish one month, in a thread of its own."""
         urls = list(dict.fromkeys(file.url for file in _files(window)))
         try:
-            surveys = {each: self.graph.survey(each, flights[each]) for each in window}
+            surveys = {each: self.graph.watch.result(surveying[each]) for each in window}
         except Exception as error:
             return _failure(month, urls, error)
         with self.one_at_a_time:
@@ -187,9 +206,8 @@ class _Run:
             extra={"fields": {"event": "computing", "month": month, "strata": strata}},
         )
         row = run_row(survey, self.settings, strata, urls)
-        show = partial(self.progress.update, month, unit="targets")
         try:
-            files, headline = self.graph.compute(month, flights, row, run_id, later, show)
+            files, headline = compute(row, run_id)
         except Exception as error:
             return _failure(month, urls, error)
         finally:

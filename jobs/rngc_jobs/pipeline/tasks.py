@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -30,7 +31,7 @@ from rngc_io.storage import locate
 from rngc_io.text.containers import opened
 from rngc_jobs.pipeline import assemble
 from rngc_jobs.pipeline.ledger import Contents
-from rngc_jobs.pipeline.survey import counts
+from rngc_jobs.pipeline.survey import Survey, counts, survey_month
 
 if TYPE_CHECKING:
     from rngc_jobs.model.links.inputs import SearchInputs
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
     from rngc_jobs.model.steps import Found
 
 T = TypeVar("T")
+Read = Mapping[str, MonthFlights]  # a file's flights by month
+Computed = tuple[dict[str, bytes], assemble.Headline]  # a month's files, by table
 Reduced = Mapping[str, assemble.Tables]  # by stratum
 
 _importing = threading.Lock()
@@ -70,10 +73,33 @@ def lake_contents(reading: str, file: InputFile, settings: InputSettings) -> Con
     return contents(reading, read_file(file, settings))
 
 
-def merge(month: str, files: Sequence[Mapping[str, MonthFlights]]) -> MonthFlights:
-    flights = combining.merge([file[month] for file in files])
+def merge(month: str, files: Sequence[Read | InputFile], settings: InputSettings) -> MonthFlights:
+    """From files that were read before, or that are read now."""
+    read = (read_file(file, settings) if isinstance(file, InputFile) else file for file in files)
+    flights = combining.merge([each[month] for each in read])
     check(month, flights)
     return flights
+
+
+def survey(month: str, files: Sequence[Read | InputFile], settings: InputSettings) -> Survey:
+    return survey_month(month, merge(month, files, settings))
+
+
+def whole_month(
+    month: str,
+    window: Mapping[str, Sequence[Read | InputFile]],
+    run: Mapping[str, Any],
+    run_id: str,
+    settings: Settings,
+) -> Computed:
+    """All of the steps below, in one task."""
+    started = time.monotonic()
+    flights = [merge(each, files, settings.input) for each, files in window.items()]
+    inputs = build(flights, month, run["strata"], settings)
+    minute_files, totals = count(flights, inputs, run_id)
+    reduced = reduce(run["strata"], inputs, search(targets(inputs), inputs), totals)
+    files, headline = encode([reduced], {**run, "seconds": time.monotonic() - started}, run_id)
+    return minute_files | files, headline
 
 
 def build(
@@ -128,9 +154,7 @@ def reduce(
     return {name: reduce_stratum(inputs.value, name, found, totals.value[name]) for name in strata}
 
 
-def encode(
-    reduced: Sequence[Reduced], run: Mapping[str, Any], run_id: str
-) -> tuple[dict[str, bytes], assemble.Headline]:
+def encode(reduced: Sequence[Reduced], run: Mapping[str, Any], run_id: str) -> Computed:
     by_stratum = {stratum: tables for share in reduced for stratum, tables in share.items()}
     tables = assemble.month_tables([by_stratum[stratum] for stratum in run["strata"]], run)
     return publish.encode(tables, run_id), assemble.headline(tables)

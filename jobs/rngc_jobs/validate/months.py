@@ -53,7 +53,7 @@ class RealMonth:
 
     @cached_property
     def _merged(self) -> MonthFlights:
-        return tasks.merge(self.name, [read_file(file, self.settings.input) for file in self.files])
+        return tasks.merge(self.name, self.files, self.settings.input)
 
     @cached_property
     def _strata(self) -> list[str]:

@@ -8,11 +8,14 @@ from ipaddress import ip_address
 
 import psutil
 import pytest
-from distributed import Client, Security
+from distributed import Client, LocalCluster, Security, get_task_stream
 
 from rngc_io.lock import holder
+from rngc_jobs.cluster.local import default_workers
+from rngc_jobs.cluster.watch import Watch
+from rngc_jobs.pipeline.run import run as run_in_python
 from tests.parts import processes
-from tests.parts.flights import QUICK_ENVIRONMENT, flights, rows, snapshot, write
+from tests.parts.flights import QUICK, QUICK_ENVIRONMENT, flights, rows, snapshot, write
 from tests.parts.processes import finish, living, read_until, rngc, start_rngc, until
 from tests.parts.s3 import KEY, SECRET
 
@@ -29,7 +32,8 @@ def may(tmp_path_factory):
 def expected(may, tmp_path_factory):
     """The rows of one local worker."""
     out = tmp_path_factory.mktemp("expected")
-    assert run(may, out, "--workers", 1).returncode == 0
+    absent = {"DASK_TEMPORARY_DIRECTORY": str(out.parent / "not" / "there")}
+    assert run(may, out, "--workers", 1, env=absent).returncode == 0
     found = rows(out)
     assert len(found["edges"]) >= 4
     return found
@@ -212,6 +216,46 @@ def test_a_worker_that_is_paused_for_memory_fails_the_run_at_the_deadline(may, t
             until(lambda: "paused" in str(client.scheduler_info()["workers"]))
         result = run(may, tmp_path, "--scheduler", scheduler.address, "--deadline", 3)
     assert_fails(result, "for lack of memory, and nothing has run for 3 s", tmp_path)
+
+
+def test_an_adaptive_cluster_grows_for_a_backfill(tmp_path):
+    for month in range(1, 13):
+        write(tmp_path / "in" / f"{month}.parquet", flights(f"2006-{month:02}", 7))
+    on_loopback = {"host": processes.LOOPBACK, "dashboard_address": f"{processes.LOOPBACK}:0"}
+    with (
+        LocalCluster(
+            0, threads_per_worker=1, processes=False, protocol="tcp://", **on_loopback
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        get_task_stream(client) as stream,
+    ):
+        cluster.adapt(minimum=0, maximum=3, interval="100ms", target_duration="500ms")
+        outcomes = run_in_python(tmp_path / "in", tmp_path / "out", QUICK, client=client)
+    assert [outcome.state for outcome in outcomes] == ["published"] * 12
+    assert len({task["worker"] for task in stream.data if "whole_month" in task["key"]}) > 1
+
+
+def test_a_frozen_worker_does_not_hold_up_the_check_of_a_new_one():
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(processes.scheduler())
+        frozen = stack.enter_context(processes.worker(scheduler.address))
+        client = stack.enter_context(Client(scheduler.address, set_as_default=False))
+        client.wait_for_workers(1)
+        (silent,) = client.nthreads()
+        frozen.send_signal(signal.SIGSTOP)
+        stack.enter_context(processes.worker(scheduler.address))
+        client.wait_for_workers(2)
+        (watch := Watch(client, 5)).poll()
+        assert list(watch.on_workers(2, abs, -1).items()) == [
+            (worker, 1) for worker in client.nthreads() if worker != silent
+        ]
+
+
+@pytest.mark.parametrize(
+    "cores, gigabytes, workers", [(2, 24, 2), (64, 256, 16), (64, 4, 5), (8, 0.5, 1)]
+)
+def test_the_default_workers_fit_the_cores_and_the_memory(cores, gigabytes, workers):
+    assert default_workers(cores, gigabytes * 1e9) == workers
 
 
 SCRIPT = """

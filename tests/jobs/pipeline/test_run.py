@@ -457,7 +457,8 @@ def test_a_backfill_gives_the_same_rows_whether_a_month_is_shared_or_kept_on_one
     monkeypatch.setattr(graph, "TASKS_PER_THREAD", 2)
     with get_task_stream(client) as stream:
         night(airlines="all")
-    assert sum(task["key"].startswith("search") for task in stream.data) == 1 + 2 + 2
+    steps = [task["key"].partition("-")[0] for task in stream.data]
+    assert (steps.count("whole_month"), steps.count("search")) == (1, 2 + 2)
     assert rows(out, ["2006-03", MAY]) == rows(source.parent / "alone")
 
 
@@ -469,6 +470,7 @@ def test_a_month_does_not_wait_for_the_busy_worker_that_read_it(source):
         Client(n_workers=2, threads_per_worker=1, protocol="tcp://", **options) as client,
         graph.Graph(QUICK, client) as tasks,
     ):
+        tasks.months = 2
         wait(read := tasks.read(file))
         (holder,) = client.who_has(read)[read.key]
         busy = client.submit((released := Event()).wait, workers=holder)
