@@ -150,7 +150,7 @@ def _read_flights(stream: IO[bytes]) -> pa.Table:
 
 def _delivery(fields: dict[str, Any]) -> Delivery:
     known = {name: value for name, value in fields.items() if name not in ("rows", "ending")}
-    return Delivery(**known | {"account": Account(**fields.get("account", {}))})
+    return replace(Delivery(**known), account=Account(**fields.get("account", {})))
 
 
 def _from_format_1(record: dict[str, Any], listed: list[dict[str, Any]]) -> list[Delivery]:

@@ -82,7 +82,9 @@ def test_any_cover_by_true_extracts_gives_the_month(extracts, columns, data):
 @FEW
 @given(st.lists(st.tuples(WINDOWS, TIMES), min_size=2, max_size=4), COLUMNS)
 def test_any_windows_saved_under_one_name_give_the_month(windows, columns):
-    assert_cover_gives_the_month([("today", *each) for each in windows], columns)
+    # Versions of one size and the very same time would pass for one, and not be read.
+    files = [("today", rows, time + at / 100) for at, (rows, time) in enumerate(windows)]
+    assert_cover_gives_the_month(files, columns)
 
 
 @FEW
