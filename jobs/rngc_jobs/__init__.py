@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from rngc_jobs.in_memory import analyse as analyse
     from rngc_jobs.results.aircraft import aircraft as aircraft
     from rngc_jobs.results.buffers import buffers as buffers
+    from rngc_jobs.results.compare import compare as compare
+    from rngc_jobs.results.explain import explain as explain
     from rngc_jobs.results.scorecard import airlines as airlines
     from rngc_jobs.results.starters import flights as flights
 
@@ -18,6 +20,8 @@ _HOMES = {
     "buffers": "results.buffers",
     "aircraft": "results.aircraft",
     "airlines": "results.scorecard",
+    "compare": "results.compare",
+    "explain": "results.explain",
     "flights": "results.starters",
 }
 __all__ = list(_HOMES)

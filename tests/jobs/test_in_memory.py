@@ -93,7 +93,7 @@ def test_what_is_no_table_of_flights_gets_a_clear_error(tmp_path):
 def test_the_package_and_the_questions_import_nothing_heavy():
     code = (
         "import sys, rngc_jobs; assert 'numpy' not in sys.modules; import rngc_jobs.cli.app; "
-        "from rngc_jobs.results import buffers, compare, explain; "
+        "from rngc_jobs.results import aircraft, compare, explain, scorecard, starters; "
         "assert not {'numba', 'scipy', 'networkx', 'dask', 'pydantic'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -30,10 +30,5 @@ def show(
     if not as_json:
         print(describe(answer, top or default_top))
         return
-    cut = {}
-    for name, value in answer.items():
-        if isinstance(value, pd.DataFrame):
-            cut[name] = records(value[:top])
-        elif isinstance(value, list) and name not in ("warnings", "months"):
-            cut[name] = value[:top]
-    print(json.dumps(answer | cut, allow_nan=False))
+    lists = {name: records(v[:top]) for name, v in answer.items() if isinstance(v, pd.DataFrame)}
+    print(json.dumps(answer | lists, allow_nan=False, check_circular=False))

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from rngc_jobs.cli.options import Airline, Month, Out
+from rngc_jobs.cli.options import Airline, Out, Period
 
 
 def export(
     out: Out,
     to: Annotated[str, typer.Option(metavar="FILE", help="Ends in .graphml, .geojson or .csv.")],
-    month: Month = None,
+    month: Period = None,
     airline: Airline = "all",
     airports: Annotated[
         bool, typer.Option("--airports", help="In CSV, list the airports and not the links.")

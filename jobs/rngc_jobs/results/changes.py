@@ -1,8 +1,9 @@
 """Whether lateness differs between two sets of days by more than days differ anyway.
 
-Thousands of rows are judged at once, so hundreds of them leave their 95% interval by chance. A
-change is real only if it also passes a permutation test of whole days, at a false discovery rate
-that holds over all rows.
+A change gets one interval, and is real exactly if that leaves out 0. The interval spans two. One
+is the 95% interval of the mean, which a few storms may decide. The other is that of the usual day,
+from shuffling whole days. Among thousands of rows, hundreds would leave out 0 by chance, so in a
+list the second is widened until the false discovery rate holds (Benjamini and Yekutieli, 2005).
 """
 
 from collections.abc import Mapping
@@ -14,82 +15,94 @@ import pandas as pd
 from rngc_jobs.results.days import Daily
 from rngc_jobs.results.rates import rate
 
-ERROR_RATE = 0.05  # The levels share it equally, so that the many routes do not drown the others.
+ERROR_RATE = 0.05
+LIST_RATE = 0.01  # Then all rows together, the system too, raise a false alarm within ERROR_RATE.
 LEVELS = {"system": [], "airports": ["target"], "routes": ["source", "target"]}
 # A level's rows pool their shuffles. This many scores resolve the p-value that one route among
 # tens of thousands needs, and take a few hundredths of a second.
 SHUFFLED_SCORES, FEWEST_SHUFFLES, MOST_SHUFFLES = 2_000_000, 200, 2000
-LEAST_SCORE = 2  # standard deviations. A lower score cannot pass, and need not be sorted.
+LEAST_SCORE = 1.9  # standard deviations. A lower score cannot pass, and need not be sorted.
 
 Pair = tuple[Daily, Daily]  # the same rows, before and after
 
 
 def judge(levels: Mapping[str, Pair]) -> dict[str, pd.DataFrame]:
-    """For each row: its minutes per flight `before` and `after`, the `change`, the ends `low` and
-    `high` of that change's 95% interval, and whether it is `real`."""
-    return {name: _judge(*days, ERROR_RATE / len(levels)) for name, days in levels.items()}
+    """As `judge_alone` for the level `system`. The rows of any other are judged as a list."""
+    rates = {name: ERROR_RATE if name == "system" else LIST_RATE for name in levels}
+    return {name: _judge(*days, rates[name]) for name, days in levels.items()}
+
+
+def judge_alone(pair: Pair) -> pd.DataFrame:
+    """A row that was chosen beforehand: its minutes per flight `before` and `after`, the `change`,
+    the ends `low` and `high` of that change's interval, and whether it is `real`."""
+    return _judge(*pair, ERROR_RATE)
 
 
 def _judge(before: Daily, after: Daily, error_rate: float) -> pd.DataFrame:
     first, second = rate(before), rate(after)
     change, margin = second.value - first.value, np.hypot(first.margin, second.margin)
-    real, tested = np.zeros(len(change), bool), np.isfinite(margin)
+    low, high, tested = change - margin, change + margin, np.isfinite(margin)
     if tested.any():
         days = Daily(*(np.hstack(both)[tested] for both in zip(before, after, strict=True)))
         is_later = np.arange(days.minutes.shape[1]) >= before.minutes.shape[1]
-        values, flown = _standardised(days), days.arrived > 0
-        score = _score(values, flown, is_later)
-        passed = _discoveries(_p_values(score, values, is_later), error_rate)
-        # The test is about the usual day. The mean, which is what is shown, must agree with it.
-        real[tested] = passed & (np.sign(score) * change[tested] > margin[tested])
+        lowest, highest = _usual_day(days, is_later, error_rate)
+        low[tested], high[tested] = np.fmin(low[tested], lowest), np.fmax(high[tested], highest)
     columns = {"before": first.value, "after": second.value, "change": change}
-    return pd.DataFrame(columns | {"low": change - margin, "high": change + margin, "real": real})
+    return pd.DataFrame(columns | {"low": low, "high": high, "real": (low > 0) | (high < 0)})
 
 
-def _standardised(days: Daily) -> np.ndarray:
-    """Each day's minutes per flight on a log scale, on which one storm does not hide a lasting
-    change. A row has the sum 0 and the length 1, and a day without arrivals is 0."""
+def _usual_day(
+    days: Daily, is_later: np.ndarray, error_rate: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The interval of the change in the usual day's minutes per flight. Days are taken on a log
+    scale, on which one storm does not hide a lasting change."""
     flown = days.arrived > 0
-    values = _centred(np.log1p(days.minutes / np.maximum(days.arrived, 1)), flown)
-    length = np.linalg.norm(values, axis=1, keepdims=True)
-    return values / np.where(length > 1e-9, length, np.inf)  # Less is only rounding.
+    logs = np.log1p(days.minutes / np.maximum(days.arrived, 1))
+    sides = flown & ~is_later, flown & is_later
+    counts = [side.sum(axis=1) for side in sides]
+    means = [logs @ on / count for on, count in zip((~is_later, is_later), counts, strict=True)]
+    values = _centred(logs, flown)
+    length = np.sqrt(_products(values, values))
+    values /= np.where(length > 1e-9, length, np.inf)[:, None]  # Less is only rounding.
+
+    # Shuffling takes days as independent, but a bad day makes the next one likelier to be bad. So
+    # the error first grows as it must for an autoregression of order one.
+    memory = _memory(_centred(values, sides[0]) + _centred(values, sides[1]))
+    weight = np.sqrt(counts[0] * counts[1] / sum(counts))
+    correlation = values @ is_later / weight
+    noise = correlation**2 + (1 - correlation**2) * (1 + memory) / (1 - memory)
+    error = np.sqrt(noise / (sum(counts) - 1))
+
+    critical = critical_score(correlation / error, _shuffled(values, is_later), error_rate)
+    shift, margin = means[1] - means[0], critical * error * length / weight
+    level = np.exp((means[0] + means[1]) / 2)
+    # Two days that lie `shift` apart on the log scale, around `level`, differ by this many minutes.
+    return 2 * level * np.sinh((shift - margin) / 2), 2 * level * np.sinh((shift + margin) / 2)
+
+
+def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", first, second)
 
 
 def _centred(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-    return (values - values.mean(axis=1, keepdims=True, where=among)) * among
-
-
-def _score(values: np.ndarray, flown: np.ndarray, is_later: np.ndarray) -> np.ndarray:
-    """How far the later days lie above the earlier ones, in standard deviations.
-
-    Shuffling takes days as independent, but a bad day makes the next one likelier to be bad. So
-    Student's t is first shrunk as it must be for an autoregression of order one.
-    """
-    days, later = flown.sum(axis=1), flown[:, is_later].sum(axis=1)
-    correlation = values @ is_later / np.sqrt(later * (days - later) / days)
-    memory = _memory(_centred(values, flown & is_later) + _centred(values, flown & ~is_later))
-    noise = (1 - correlation**2) * (1 + memory) / (1 - memory)
-    return correlation * np.sqrt((days - 1) / (correlation**2 + noise))
+    return (values - (_products(values, among) / among.sum(axis=1))[:, None]) * among
 
 
 def _memory(rest: np.ndarray) -> np.ndarray:
     """Each row's correlation of a day with the next. Its own days tell that only roughly, so it
     takes that of all rows, or half the way up to its own, since some have weeks of bad luck."""
-    lagged, squares = (rest[:, 1:] * rest[:, :-1]).sum(axis=1), (rest**2).sum(axis=1) + 1e-12
+    lagged, squares = _products(rest[:, 1:], rest[:, :-1]), _products(rest, rest) + 1e-12
     pooled = lagged.sum() / squares.sum()
     memory = np.maximum(pooled, (pooled + lagged / squares) / 2)
     # Taking out a mean lowers the estimate by (1 + 4ρ) / days, and two were taken out.
     return (memory + 2 * (1 + 4 * memory) / rest.shape[1]).clip(0, 0.9)
 
 
-def _p_values(score: np.ndarray, values: np.ndarray, is_later: np.ndarray) -> np.ndarray:
-    """The share of scores that are as large when the days are dealt out at random. All rows are
-    dealt the same days, as they had the same weather."""
-    shuffles = np.clip(SHUFFLED_SCORES // len(score), FEWEST_SHUFFLES, MOST_SHUFFLES)
-    shuffled = _dealt(tuple(is_later), shuffles) @ values.T.astype(np.float32)
-    large = np.sort(shuffled[np.abs(shuffled, out=shuffled) >= LEAST_SCORE])
-    as_large = len(large) - np.searchsorted(large, np.abs(score) * (1 - 1e-5))  # Ties count.
-    return np.where(np.abs(score) > LEAST_SCORE, (as_large + 1) / (shuffled.size + 1), 1)
+def _shuffled(values: np.ndarray, is_later: np.ndarray) -> np.ndarray:
+    """The scores when the days are dealt out at random. All rows are dealt the same days, as they
+    had the same weather."""
+    shuffles = np.clip(SHUFFLED_SCORES // len(values), FEWEST_SHUFFLES, MOST_SHUFFLES)
+    return _dealt(tuple(is_later), shuffles) @ values.T.astype(np.float32)
 
 
 @lru_cache(maxsize=8)
@@ -99,8 +112,13 @@ def _dealt(is_later: tuple[bool, ...], shuffles: int) -> np.ndarray:
     return (dealt / np.std(is_later, ddof=1)).astype(np.float32)
 
 
-def _discoveries(p_values: np.ndarray, error_rate: float) -> np.ndarray:
-    """Benjamini and Hochberg's rule."""
-    ordered = np.sort(p_values)
-    allowed = error_rate * np.arange(1, len(ordered) + 1) / len(ordered)
-    return p_values <= ordered[ordered <= allowed].max(initial=0)
+def critical_score(scores: np.ndarray, shuffled: np.ndarray, error_rate: float) -> float:
+    """The size that a score must exceed under Benjamini and Hochberg's rule. SciPy has the rule,
+    but importing `scipy.stats` takes as long as importing pandas."""
+    sizes = np.abs(shuffled)
+    large = np.append(-np.sort(-sizes[sizes >= LEAST_SCORE]), LEAST_SCORE)
+    # For each number of discoveries, how many shuffled scores may be as large as the last of them.
+    allowed = error_rate * np.arange(1, len(scores) + 1) / len(scores) * (sizes.size + 1) - 1
+    limits = large[allowed.astype(int).clip(0, len(large) - 1)] * (1 + 1e-5)  # Ties count.
+    (passing,) = (-np.sort(-np.abs(scores)) > limits).nonzero()
+    return float(limits[passing.max(initial=0)])

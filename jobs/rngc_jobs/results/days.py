@@ -15,6 +15,7 @@ from rngc_io.months import shifted
 CANCELLED_MINUTES = 180
 PARTS = ["carried_minutes", "ground_minutes", "air_minutes"]
 ACCOUNT = ["flights", "arrived", "cancelled", "diverted", "delay_minutes", *PARTS]
+SUMS = [*ACCOUNT, "on_time", "held_minutes", "taxi_minutes"]
 
 
 class Daily(NamedTuple):
@@ -35,6 +36,11 @@ def parse_day(typed: str) -> str:
         return datetime.strptime(str(typed).strip(), "%Y-%m-%d").date().isoformat()
     except ValueError:
         raise InputError(f"{typed} is no date. Write it like 2006-05-25.") from None
+
+
+def added_up(rows: pd.DataFrame, by: Sequence[str], columns: Sequence[str] = SUMS) -> pd.DataFrame:
+    """A sum is null if any of its parts is."""
+    return rows.groupby(list(by), as_index=False)[list(columns)].sum(skipna=False)
 
 
 def span(month: str, window: int = 1) -> tuple[np.datetime64, np.datetime64]:
@@ -58,19 +64,23 @@ def missed_minutes(rows: pd.DataFrame) -> pd.Series:
     return CANCELLED_MINUTES * (rows["cancelled"] + rows["diverted"])
 
 
-def worst_days(rows: pd.DataFrame, month: str, window: int = 1) -> pd.DataFrame:
-    """One stratum's rows added up by `date`, which becomes text. They rank by `lost_minutes`,
-    which are the lateness and the `missed_minutes`."""
-    days = own_days(rows, month, window).groupby("date")[ACCOUNT].sum().reset_index()
+def worst_days(rows: pd.DataFrame, months: Sequence[str]) -> pd.DataFrame:
+    """One stratum's rows within `months`, added up by `date`, which becomes text. They rank by
+    `lost_minutes`, which are the lateness and the `missed_minutes`."""
+    days = added_up(rows, ["date"])
     days["lost_minutes"] = days["delay_minutes"] + missed_minutes(days)
-    days["date"] = dates_of(days).astype(str)
+    days["date"] = pd.array(dates_of(days).astype(str), "str")
+    days = days[days["date"].str[:7].isin(months)]
     return days.sort_values("lost_minutes", ascending=False, kind="stable", ignore_index=True)
 
 
-def day_numbers(rows: pd.DataFrame, month: str, window: int = 1) -> np.ndarray:
-    """Each row's place among the days with flights. The few flights that end outside the months
-    are no day of their own, and join the nearest one."""
-    return pd.factorize(dates_of(rows).clip(*span(month, window)).astype(np.int64), sort=True)[0]
+def day_places(rows: pd.DataFrame, months: Sequence[str]) -> np.ndarray:
+    """Each row's place among the days of `months` that have flights. The few flights that end
+    outside the months are no day of their own, and join the nearest one."""
+    day, dates = pd.factorize(rows["date"])
+    own = np.concatenate([np.arange(first, last + 1) for first, last in map(span, months)])
+    nearest = np.abs(pd.DatetimeIndex(dates).to_numpy("M8[D]")[:, None] - own).argmin(axis=1)
+    return pd.factorize(nearest, sort=True)[0][day]
 
 
 def group_numbers(rows: pd.DataFrame, by: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:

@@ -7,27 +7,25 @@ from typing import Any
 import pandas as pd
 
 from rngc_io.errors import InputError
+from rngc_jobs.results import network
+from rngc_jobs.results.days import added_up
 from rngc_jobs.results.formats import to_csv, to_graphml
-from rngc_jobs.results.history import links_of
-from rngc_jobs.results.noise import noise_warning
-from rngc_jobs.results.published import Row, by_reach, records
+from rngc_jobs.results.published import Row, records
 from rngc_jobs.results.scope import Scope
 
 
 def warnings(scope: Scope) -> list[str]:
-    metrics = scope.metrics()[-1]
-    noise = noise_warning(metrics["links"], metrics["control_links"])
-    return scope.warnings() + ([noise] if noise else [])
+    return scope.warnings() + network.noise_warnings(scope)
 
 
 def encode(scope: Scope, name: str, list_airports: bool = False) -> bytes:
     """The content for a file called `name`. A CSV file holds the links, or else the airports."""
-    airports = by_reach(scope.read("airports"))
+    airports = network.airports_of(scope)
     match PurePath(name).suffix.lower():
         case ".graphml":
             nodes = airports.dropna(subset="out_degree")
             labelled = nodes.assign(label=nodes["airport"])
-            return to_graphml(labelled, _named_links(scope, airports), scope.metrics()[-1])
+            return to_graphml(labelled, _named_links(scope, airports), _about(scope))
         case ".geojson":
             return _geojson(airports, _named_links(scope, airports))
         case ".csv":
@@ -35,10 +33,29 @@ def encode(scope: Scope, name: str, list_airports: bool = False) -> bytes:
     raise InputError(f"Cannot tell the format of {name}. End it in .graphml, .geojson or .csv.")
 
 
+def _about(scope: Scope) -> Row:
+    if len(scope.pieces) == 1:
+        return scope.metrics()[0]
+    return {"stratum": scope.stratum, "month": scope.period, **network.trust(scope)}
+
+
+def _with_the_periods_sums(links: pd.DataFrame, scope: Scope) -> pd.DataFrame:
+    """A route carries minutes also in the months in which it is no link."""
+    names = ["flights", "carried_minutes"]
+    if not scope.has("routes"):
+        return links.assign(**dict.fromkeys(names))
+    sums = added_up(scope.read("routes"), network.ROUTE, names)
+    own = links.drop(columns=names).merge(sums, "left")
+    own.loc[own["flights"].isna(), names] = 0, None if sums[names[1]].hasnans else 0
+    return own[links.columns]
+
+
 def _named_links(scope: Scope, airports: pd.DataFrame) -> pd.DataFrame:
     """The most minutes first, and among equals the strongest."""
-    names, links = airports.set_index("airport")["name"], links_of(scope)
+    names, links = airports.set_index("airport")["name"], network.period_links(scope)
     links = links[links["change"] != "gone"]
+    if len(scope.pieces) > 1 or scope.pieces[0].only:
+        links = _with_the_periods_sums(links, scope)
     links = links.sort_values("carried_minutes", ascending=False, kind="stable")
     return links.assign(
         lags=[", ".join(f"{lag} h" for lag in lags) for lags in links["lags"]],

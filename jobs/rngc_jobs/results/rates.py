@@ -5,12 +5,14 @@ lasts into the next day, so days stay with their neighbours: this is the block j
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rngc_jobs.results.days import Daily, daily, day_numbers, group_numbers
+from rngc_io.months import window_of
+from rngc_jobs.results.days import Daily, daily, day_places, group_numbers
 
 RUN_DAYS = 3  # Weather has mostly passed by then, and a month still holds ten such runs.
 FEWEST_DAYS = 7  # with arrivals. Fewer hold no two runs and not every day of the week.
@@ -41,7 +43,7 @@ def rate(days: Daily) -> Rate:
 
 def _run_totals(values: np.ndarray) -> np.ndarray:
     """Of the run that ends on each day. The first runs wrap round, so all days weigh alike."""
-    return np.sum([np.roll(values, shift, axis=1) for shift in range(RUN_DAYS)], axis=0)
+    return reduce(np.add, (np.roll(values, shift, axis=1) for shift in range(1, RUN_DAYS)), values)
 
 
 def minutes_per_flight(
@@ -49,14 +51,21 @@ def minutes_per_flight(
 ) -> pd.DataFrame:
     """From one month's rows of `days` or `route_days`: the columns `by`, `minutes_per_flight`, and
     the ends `low` and `high` of its 95% interval. Give one stratum's rows, or put it in `by`."""
+    return rates_over(rows, window_of(month, window), by)
+
+
+def rates_over(rows: pd.DataFrame, months: Sequence[str], by: Sequence[str] = ()) -> pd.DataFrame:
+    """The same for any months."""
     group, keys = group_numbers(rows, by)
-    value, margin = rate(daily(rows, group, len(keys), day_numbers(rows, month, window)))
+    value, margin = rate(daily(rows, group, len(keys), day_places(rows, months)))
     # Lateness is never negative and has a long tail, so the interval is even on a log scale.
     factor = np.exp(margin / np.where(value > 0, value, 1))
     return keys.assign(minutes_per_flight=value, low=value / factor, high=value * factor)
 
 
 def _student(freedom: np.ndarray) -> np.ndarray:
-    """The 97.5% point of Student's t, by its series in 1 / freedom (Abramowitz and Stegun 26.7.5).
-    Importing SciPy for it would take longer than the whole answer."""
-    return np.polyval([1.5895, 2.5558, 2.8225, 2.3723, 1.96], 1 / freedom)
+    """The 97.5% point of Student's t."""
+    from scipy.special import stdtrit  # The questions without intervals start without it.
+
+    distinct, place = np.unique(freedom, return_inverse=True)
+    return stdtrit(distinct, 0.975)[place]

@@ -182,12 +182,9 @@ class Scope:
         wanted = {"stratum": [self.stratum], **(where or {})}
         if not piece.only or table in windows.NETWORKS:
             return self.output.read(table, piece.month, columns, wanted, coded)
-        parts = [tables.schema_of(table, columns, coded).empty_table()]
-        for name in wanted["stratum"]:
-            members = self.members(piece.month, name)
-            rows = windows.own_rows(self.output, table, piece.month, piece.only, name, members)
-            parts.append(select(rows, table, columns, wanted, coded))
-        return pa.concat_tables(parts)
+        strata = {name: self.members(piece.month, name) for name in wanted["stratum"]}
+        rows = windows.own_rows(self.output, table, piece.month, piece.only, strata)
+        return select(rows, table, columns, wanted, coded)
 
     def read(
         self, table: str, airport: str | None = None, columns: Sequence[str] | None = None

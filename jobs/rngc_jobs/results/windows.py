@@ -4,9 +4,12 @@ Windows overlap, and their sums cannot be taken apart. So a month's sums are mad
 own rows of `flights`.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import union_categoricals
 
 from rngc_io.errors import InputError
 from rngc_io.output.schemas import ON_TIME_MINUTES, SCHEMAS
@@ -36,30 +39,31 @@ def within(dates: pa.ChunkedArray | pd.Series, month: str) -> np.ndarray:
 
 
 def own_rows(
-    output: Output, table: str, published: str, month: str, stratum: str, members: Where
+    output: Output, table: str, published: str, month: str, strata: Mapping[str, Where]
 ) -> pd.DataFrame:
-    """A stratum's rows of `table` as they would be for `month` alone."""
-    stored = output.read(table, published, where={"stratum": [stratum]})
+    """The rows of `table` as they would be for `month` alone. `strata` has each one's members."""
+    stored = output.read(table, published, where={"stratum": list(strata)})
     stored = stored.to_pandas(date_as_object=False)
     if stored.empty:
         return stored
     if table == "turns" or not computed_with(output.runs[published], "flights"):
         return _by_date(stored, table, month)
-    # Lateness may be born on another airline's flight, if two share their aircraft.
-    flights = output.read(
-        "flights", published, COLUMNS, None if table in ("spread", "airports") else members, True
-    )
-    rows = flights.to_pandas(date_as_object=False)
-    ours = within(rows["flight_date"], month) & matching(rows, members).to_numpy()
-    if table == "spread":
-        own = _spread(flights, rows, ours)
-    elif table == "airports":
-        own = _airports(stored, _sums(rows[ours], table), _spread(flights, rows, ours))
-    else:
-        own = _sums(rows[ours], table)
-    withheld = dict.fromkeys(stored.columns[stored.isna().all()])
-    own = own.assign(stratum=stratum, **withheld)
-    return own.assign(**{name: None for name in SCHEMAS[table].names if name not in own})
+    flights = output.read("flights", published, COLUMNS, coded=True)
+    inside = within(flights["flight_date"], month)
+    rows = flights.filter(inside).to_pandas(date_as_object=False)
+    traced = _traced(flights, inside) if table in ("spread", "airports") else None
+    parts = []
+    for stratum, theirs in stored.groupby("stratum", sort=False):
+        ours = matching(rows, strata[stratum]).to_numpy()
+        if traced is None:
+            own = _sums(rows[ours], table)
+        else:
+            own = _spread(traced[ours[traced["row"]]])
+            own = own if table == "spread" else _airports(theirs, _sums(rows[ours], table), own)
+        withheld = dict.fromkeys(theirs.columns[theirs.isna().all()])
+        lacking = {name: None for name in SCHEMAS[table].names if name not in own}
+        parts.append(own.assign(**withheld | lacking | {"stratum": stratum}))
+    return pd.concat(parts, ignore_index=True)
 
 
 def _by_date(stored: pd.DataFrame, table: str, month: str) -> pd.DataFrame:
@@ -87,23 +91,31 @@ def _sums(flights: pd.DataFrame, table: str) -> pd.DataFrame:
     return sums.astype({name: str for name in KEYS[table] if name not in ("date", "hour")})
 
 
-def _spread(flights: pa.Table, rows: pd.DataFrame, ours: np.ndarray) -> pd.DataFrame:
-    """Every minute of a flight's lateness has an equal part in what the next flight carried."""
-    inbound, every = chains.inbound_rows(flights), np.arange(len(rows))
-    carried, late = rows["carried_minutes"].to_numpy(), rows["delay_minutes"].to_numpy()
-    born = dict(zip(("source", "target"), chains.born_at_ends(flights), strict=True))
-    names = {end: rows[end].to_numpy(object) for end in born}
-    share, reached, parts = np.ones(len(rows)), every.copy(), []
-    for legs, (landed, earlier) in enumerate([(every, every), *chains.upstream(inbound, carried)]):
+def _traced(flights: pa.Table, inside: np.ndarray) -> pd.DataFrame:
+    """The lateness of each flight `inside`, which `row` numbers, by where it was born. Every minute
+    of a flight's lateness has an equal part in what the next flight carried."""
+    carried, late = (flights[f"{part}_minutes"].to_numpy() for part in ("carried", "delay"))
+    ends = union_categoricals([flights[end].to_pandas() for end in ("source", "target")])
+    every, number = np.arange(len(flights)), np.cumsum(inside) - 1
+    share, reached = np.ones(len(every)), every.copy()
+    born, parts = chains.born_at_ends(flights), []
+    steps = [(every, every), *chains.upstream(chains.inbound_rows(flights), carried)]
+    for legs, (landed, earlier) in enumerate(steps):
         if legs:
             share[landed] *= carried[reached[landed]] / late[earlier]
             reached[landed] = earlier
-        for end, minutes in born.items():
-            kept = ours[landed] & (minutes[earlier] > 0)
+        for start, minutes in zip((0, len(every)), born, strict=True):
+            kept = inside[landed] & (minutes[earlier] > 0)
             on, to = earlier[kept], landed[kept]
-            part = {"born_at": names[end][on], "airport": names["target"][to], "legs": legs}
-            parts.append(pd.DataFrame(part | {"delay_minutes": minutes[on] * share[to]}))
-    return pd.concat(parts).groupby(["born_at", "airport", "legs"], as_index=False).sum()
+            part = {"born_at": ends[start + on], "airport": ends[len(every) + to], "legs": legs}
+            part |= {"row": number[to], "delay_minutes": minutes[on] * share[to]}
+            parts.append(pd.DataFrame(part))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _spread(traced: pd.DataFrame) -> pd.DataFrame:
+    sums = traced.groupby(["born_at", "airport", "legs"], as_index=False)["delay_minutes"].sum()
+    return sums.astype({"born_at": str, "airport": str})
 
 
 def _airports(stored: pd.DataFrame, sums: pd.DataFrame, spread: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from scipy import stats
 
 from rngc_io.errors import InputError
 from rngc_io.tables import read_table
-from rngc_jobs.results.changes import ERROR_RATE, judge
+from rngc_jobs.results.changes import ERROR_RATE, critical_score, judge
 from rngc_jobs.results.days import Daily
 from rngc_jobs.validate.changes import false_alarms, power
 from tests.jobs import planted
@@ -42,6 +42,12 @@ def test_an_airport_that_got_worse_comes_first_and_is_real(tmp_path):
         first, *_, last = listed(text, "Airports")
         assert (first[0], first[4][0], first[-1], last[-1]) == ("MCI", sign, "real", "chance")
         assert listed(text, "Routes")[0][0] == "ORD-MCI"
+        answer = answered("compare", tmp_path, *months, "--airport", "MCI")
+        assert answer["on_time_share"]["real"] and not answer["cancelled_share"]["real"]
+        assert (answer["on_time_share"]["high"] < 0) == (sign == "+")
+        for row in answered("compare", tmp_path, *months)["routes"]:
+            assert row["real"] == (not row["low"] <= 0 <= row["high"])
+            assert row["low"] <= row["change"] <= row["high"]
 
 
 @pytest.mark.parametrize("first_days", [30, 10])
@@ -69,11 +75,50 @@ def test_ten_more_minutes_are_found_and_few_findings_are_false():
     assert found[:, ~changed].sum() <= ERROR_RATE * found.sum()
 
 
-def test_random_halves_of_a_month_seldom_differ_and_a_planted_change_is_found(out):
+def test_random_halves_of_a_month_seldom_differ_and_most_planted_changes_are_found(out):
     rows = read_table(out, "route_days").to_pandas().query("stratum == 'all'")
     months = dict(list(rows.groupby("month")))
-    assert max(false_alarms(months["2024-04"], "2024-04", splits=40).values()) <= ERROR_RATE
-    assert power(months, "2024-04")["found: routes"] > 0
+    alarms = false_alarms(months["2024-04"], "2024-04", splits=40)
+    assert max(alarms.values()) <= ERROR_RATE
+    found = power(months, "2024-05")
+    assert min(found["found: routes"], found["found: alone"]) >= 0.5, found
+
+
+def test_the_rule_of_discoveries_is_scipys():
+    rng = np.random.default_rng(0)
+    shuffled = rng.normal(size=(2000, 100))
+    for changed in (0, 3, 60):
+        scores = rng.normal(size=100) + 3.5 * (np.arange(100) < changed)
+        as_large = [(np.abs(shuffled) >= abs(score)).sum() for score in scores]
+        p_values = (np.array(as_large) + 1) / (shuffled.size + 1)
+        expected = stats.false_discovery_control(p_values) <= ERROR_RATE
+        assert ((np.abs(scores) > critical_score(scores, shuffled, ERROR_RATE)) == expected).all()
+
+
+def test_an_airport_by_itself_shows_a_change_that_a_list_would_hide():
+    rng, alone, in_list = np.random.default_rng(0), 0, 0
+    for _ in range(20):
+        before, (minutes, arrived) = two_months(rng, 100)
+        after = Daily(minutes + 8 * arrived * (np.arange(100) == 0)[:, None], arrived)
+        in_list += judge({"airports": (before, after)})["airports"]["real"][0]
+        first = [Daily(*(values[:1] for values in days)) for days in (before, after)]
+        alone += judge({"system": first})["system"]["real"][0]
+    assert alone >= 12 > in_list
+
+
+def test_periods_at_one_airport_have_their_shares_judged(out):
+    answer = answered("compare", out, "2024-04", "2024-05..2024-06", "--airport", "kord")
+    assert answer["airports"] == [{"airport": "ORD"} | answer["system"]]
+    assert {row["target"] for row in answer["routes"]} == {"ORD"}
+    for name, count in (("on_time_share", "on_time"), ("cancelled_share", "cancelled")):
+        (before,), (after,) = sql(
+            out,
+            f"select sum({count}) / sum(flights) from days where stratum = 'all' and "
+            "airport = 'ORD' group by month > '2024-04' order by min(month)",
+        )
+        row = answer[name]
+        assert (row["before"], row["change"]) == pytest.approx((before, after - before))
+        assert row["low"] <= row["change"] <= row["high"]
 
 
 def test_windows_are_compared_by_their_own_months(out, tmp_path):
@@ -82,8 +127,8 @@ def test_windows_are_compared_by_their_own_months(out, tmp_path):
         flights = pa.concat_tables([months[earlier], months[month]])
         planted.publish(tmp_path, flights, month, {}, airlines=False, window=2)
     windows, single = (answered("compare", o, "2024-04", "2024-05") for o in (tmp_path, out))
-    for name in ("before", "after", "flights_before", "flights_after"):
-        assert windows["system"][name] == pytest.approx(single["system"][name], rel=0.01)
+    for name in ("before", "after", "low", "flights_before", "flights_after"):
+        assert windows["system"][name] == pytest.approx(single["system"][name])
     assert answered("explain", tmp_path, "ORD", "--day", "2024-03-09")["month"] == "2024-04"
 
 
@@ -92,7 +137,7 @@ def test_too_few_days_are_not_judged(tmp_path):
         flights = planted.simulated(month)[0].sort_by("scheduled_departure")[:200]
         planted.publish(tmp_path, flights, month, {}, airlines=False, complete=False, days=1)
     text = prose("compare", tmp_path, "2024-04", "2024-05")
-    assert "It takes 7 days in each month" in text
+    assert "It takes 7 days on each side" in text
     assert "2024-04 is incomplete" in text
 
 
@@ -100,6 +145,8 @@ def test_too_few_days_are_not_judged(tmp_path):
     "arguments, message",
     [
         (["2024-04", "2024-4"], "Name two different ones"),
+        (["2024-Q2", "2024-06"], "Both periods hold 2024-06"),
+        (["2024-04", "2024-05", "--airport", "XYZ"], "XYZ is no airport"),
         (["2024-04", "May"], "May is no month"),
         (["2024-05", "2024-06", "--airline", "S1"], "S1 is no airline in 2024-06"),
     ],
@@ -113,5 +160,5 @@ def test_windows_without_flights_of_their_own_have_nothing_to_compare(tmp_path):
     march = planted.simulated("2024-03")[0].sort_by("scheduled_departure")[:200]
     for month in ("2024-04", "2024-05"):
         planted.publish(tmp_path, march, month, {}, airlines=False, window=3)
-    with pytest.raises(InputError, match=r"3 months to 2024-04.* no flights in its last month"):
+    with pytest.raises(InputError, match="2024-04, all airlines has no flights"):
         said("compare", tmp_path, "2024-04", "2024-05")

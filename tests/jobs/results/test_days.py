@@ -3,21 +3,21 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rngc_jobs.results.days import ACCOUNT, Daily, worst_days
+from rngc_jobs.results.days import SUMS, Daily, worst_days
 from rngc_jobs.results.rates import RUN_DAYS, minutes_per_flight, rate
 from tests.jobs.results.weather import days_of_flights
 
 
 def rows_of(dates, **columns):
-    return pd.DataFrame({"date": dates} | dict.fromkeys(ACCOUNT, 0) | columns)
+    return pd.DataFrame({"date": dates} | dict.fromkeys(SUMS, 0) | columns)
 
 
 def test_a_day_that_closed_the_airport_is_the_worst():
     # Newark in February 2006. The last row holds only the month's overnight flights.
     dates = ["2006-02-12", "2006-02-17", "2006-03-01"]
     rows = rows_of(dates, cancelled=[363, 58, 0], delay_minutes=[2620, 28512, 99999])
-    assert worst_days(rows, "2006-02")["date"].tolist() == dates[:2]
-    assert worst_days(rows, "2006-03", window=2)["date"].tolist() == [dates[2], *dates[:2]]
+    assert worst_days(rows, ["2006-02"])["date"].tolist() == dates[:2]
+    assert worst_days(rows, ["2006-02", "2006-03"])["date"].tolist() == [dates[2], *dates[:2]]
 
 
 def test_overnight_flights_count_and_make_no_day_of_their_own():

@@ -11,7 +11,7 @@ from rngc_io.lock import lock
 from rngc_io.output.migrate import migrate
 from rngc_io.tables import read_table
 from tests.jobs import planted
-from tests.jobs.results.asking import listed, prose, said
+from tests.jobs.results.asking import answered, listed, prose, said
 
 RELEASED = Path(__file__).parents[2] / "parts" / "format_1" / "out"
 CURE = "lacks the tables of minutes. To add them, run `rngc run FLIGHTS --out"
@@ -31,8 +31,11 @@ def test_explain_and_export_show_the_links_and_say_what_is_lacking(old, tmp_path
     link = edges.loc[edges["weight"].idxmax()]
     text = said("explain", old, link["target"])
     first = listed(text, "Delay comes from")[0]
-    assert first[:3] == [link["source"], str(link["lag"]), f"{link['weight']:.3f}"]
-    assert "mean delay" in text
+    assert (first[0], first[-1]) == (link["source"], str(link["lag"]))
+    arrivals = answered("explain", old, link["target"], "--month", "2006")["arrivals"]
+    assert arrivals["flights"] > 0
+    assert (arrivals["on_time"], arrivals["carried_minutes"]) == (None, None)
+    assert CURE in prose("explain", old)
     assert CURE in " ".join(text.split())
     said("export", old, "--to", tmp_path / "links.csv")
     assert len(pd.read_csv(tmp_path / "links.csv")) == len(edges)
@@ -43,6 +46,9 @@ def test_questions_of_minutes_say_how_to_add_them(old):
     airport = read_table(old, "airports")["airport"][0].as_py()
     for command, *arguments in (
         ["buffers"],
+        ["airlines"],
+        ["flights"],
+        ["aircraft", "N1", "--day", "2006-04-03"],
         ["compare", "2006-03", "2006-04"],
         ["explain", airport, "--day", "2006-04-03"],
     ):
@@ -55,3 +61,6 @@ def test_a_new_month_is_explained_beside_an_old_one(old):
     text = prose("explain", planted.publish(old, flights, "2024-04", links, airlines=False), "ORD")
     assert "came with the aircraft" in text
     assert "2006-04 was published by an earlier rngc" in text
+    whole = answered("explain", old, "ORD", "--month", "2006..2024")
+    assert (whole["arrivals"]["carried_minutes"], whole["lands_at"]) == (None, [])
+    assert {row["delay_minutes"] for row in whole["sources"]} <= {None}

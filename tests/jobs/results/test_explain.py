@@ -6,7 +6,7 @@ import pytest
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from rngc_jobs.results.explain import month_holding
-from rngc_jobs.results.scope import Scope
+from rngc_jobs.results.output import Output
 from rngc_jobs.results.text.layout import aircraft
 from tests.jobs import planted
 from tests.jobs.results.asking import answered, columns, listed, prose, said, sql
@@ -60,6 +60,23 @@ def test_a_day_chooses_its_month_and_all_of_its_lists_add_up(out):
         assert sum(row["delay_minutes"] for row in answer[name]) == pytest.approx(minutes)
     worst = answer["days"][0]["date"]
     assert "it was the worst of 30 days" in prose("explain", out, "ORD", "--day", worst)
+
+
+def test_what_an_airport_caused_and_suffered_adds_up_over_a_period(out):
+    answer = answered("explain", out, "ORD", "--month", "2024-Q2")
+    ((suffered, born, knock_on),) = sql(
+        out,
+        "select sum(delay_minutes), sum(born_minutes), sum(knock_on_minutes) from airports "
+        "where stratum = 'all' and airport = 'ORD'",
+    )
+    assert (answer["born_minutes"], answer["knock_on_minutes"]) == pytest.approx((born, knock_on))
+    for name in ("sources", "caused_by", "hours"):
+        assert sum(row["delay_minutes"] for row in answer[name]) == pytest.approx(suffered)
+    assert sum(row["knock_on_minutes"] for row in answer["lands_at"]) == pytest.approx(knock_on)
+    assert len(answer["days"]) == len({row["date"] for row in answer["days"]}) == 91
+    assert answer["airlines"] == []  # June was run without them, so their sums would be short.
+    ranking = answered("explain", out, "--month", "2024-Q2")["spreaders"]
+    assert ranking[answer["spread_rank"] - 1]["airport"] == "ORD"
 
 
 def test_top_sets_the_number_of_rows(out):
@@ -154,7 +171,7 @@ def test_a_code_cannot_steer_the_terminal(tmp_path):
 def test_a_day_is_found_in_a_window_that_is_longer_than_the_latest(tmp_path):
     for month, flown, window in (("2024-05", "2024-04", 2), ("2024-06", "2024-06", 1)):
         planted.publish(tmp_path, planted.simulated(flown)[0][:200], month, {}, False, None, window)
-    assert month_holding("2024-04-01", Scope.of(tmp_path)) == "2024-05"
+    assert month_holding("2024-04-01", Output.of(tmp_path)) == "2024-05"
 
 
 def test_a_few_known_tails_are_not_rounded_away():

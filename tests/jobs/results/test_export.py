@@ -8,7 +8,7 @@ import pytest
 from rngc_configs.inputs import InputSettings
 from rngc_io.errors import InputError
 from tests.jobs import planted
-from tests.jobs.results.asking import said
+from tests.jobs.results.asking import said, sql
 
 
 def export(out, to, *options):
@@ -55,6 +55,22 @@ def test_csv_equals_the_table(out, tmp_path, options, name, columns):
     assert sorted(rows.fetchall()) == table(out, name, columns)
 
 
+def test_a_period_has_each_link_and_airport_once(out, tmp_path):
+    links = pd.read_csv(export(out, tmp_path / "a.csv", "--month", "2024-Q2"))
+    assert set(links[["source", "target", "carried_minutes"]].itertuples(index=False)) == set(
+        sql(
+            out,
+            "select source, target, sum(carried_minutes) from routes where stratum = 'all' "
+            "group by all having bool_or(linked)",
+        )
+    )
+    graph = nx.read_graphml(export(out, tmp_path / "a.graphml", "--month", "2024-Q2"))
+    assert graph.size() == len(links)
+    assert dict(graph.nodes(data="out_degree")) == dict(graph.out_degree)
+    query = "select target, avg(arrival_delay) from flights group by all"
+    assert dict(graph.nodes(data="mean_delay")) == pytest.approx(dict(sql(out, query)))
+
+
 def test_odd_codes_stay_text(tmp_path):
     out = planted.odd_month(tmp_path)
     cells = set(pd.read_csv(export(out, tmp_path / "a.csv", "--airports"))["airport"])
@@ -92,4 +108,4 @@ def test_the_most_minutes_come_first(out, tmp_path):
     assert links["carried_minutes"].is_monotonic_decreasing
     assert not links["weight"].is_monotonic_decreasing
     airports = pd.read_csv(export(out, tmp_path / "airports.csv", "--airports"))
-    assert airports["reach_minutes"].is_monotonic_decreasing
+    assert airports["knock_on_minutes"].is_monotonic_decreasing

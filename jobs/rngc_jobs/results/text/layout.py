@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from rngc_io.redaction import printable
 
 WIDTH = 100
+LONGEST_NAME = 26  # characters, so that a row fits the page
 UNKNOWN = "-"
 
 
@@ -55,6 +56,10 @@ def number(value: float | None, form: str = ",.0f") -> str:
 
 def ratio(part: float | None, whole: float | None, form: str = ".0%") -> str:
     return number(part / whole if part is not None and whole else None, form)
+
+
+def short(name: str | None) -> str:
+    return textwrap.shorten(name or "", LONGEST_NAME, placeholder="")
 
 
 def flight(row: Mapping[str, str | None]) -> str:

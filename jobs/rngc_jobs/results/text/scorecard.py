@@ -1,6 +1,5 @@
 """`rngc airlines` in words."""
 
-import textwrap
 from collections.abc import Iterator
 
 from rngc_io.output.schemas import ON_TIME_MINUTES
@@ -18,7 +17,6 @@ CAUSES = {
     "weather": "weather",
     "security": "security",
 }
-LONGEST_NAME = 26  # characters, so that a row fits the page
 
 
 def describe(answer: Answer, top: int | None) -> str:
@@ -52,7 +50,7 @@ def _code(row: Row) -> str:
 def _cells(row: Row) -> dict[str, str]:
     return {
         "airline": _code(row),
-        "name": textwrap.shorten(row.get("name") or "", LONGEST_NAME, placeholder=""),
+        "name": layout.short(row.get("name")),
         "flights": number(row["flights"]),
         "on time": number(row["on_time_share"], ".1%"),
         "left": number(row["departure_on_time_share"], ".1%"),
