@@ -45,7 +45,7 @@ def test_the_job_and_analyse_are_set_beside_the_peer(tmp_path, month, monkeypatc
 def test_months_are_compared_and_their_questions_timed(tmp_path, month):
     pq.write_table(simulate(System(6, 1), "2024-06", 0), june := tmp_path / "june.parquet")
     lines = list(months.compare([str(month), str(june)], rounds=1))
-    assert "times as fast as one worker" in lines[2] and sum("×" in line for line in lines) == 5
+    assert "times as fast as one worker" in lines[2] and sum("×" in line for line in lines) == 13
 
 
 def test_lengths_are_compared():

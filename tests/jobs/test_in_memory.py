@@ -104,7 +104,7 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = flights("2006-05", 8, airlines={"AA": 3}).to_pandas()
     table.assign(tail="N" + table["flight_number"]).to_csv("flights.csv", index=False)
-    names = {"__name__": "__main__"}
+    names = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, names)
     assert set(names["edges"]["source"]) >= set(names["tables"].edges["source"]) != set()
