@@ -39,7 +39,8 @@ def test_help_loads_nothing_heavy_and_lists_every_command():
         line.split()[0] for line in rngc("--help").stdout.split("Commands:\n")[1].splitlines()
     ]
     assert " ".join(listed) == (
-        "demo run ingest fetch status remove report explain compare buffers export infer validate"
+        "demo run ingest fetch status remove report "
+        "airlines explain flights aircraft compare buffers export infer validate"
     )
 
 
