@@ -1,7 +1,7 @@
 """The directed network of any table of time series."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from numbers import Integral
 from typing import TYPE_CHECKING
@@ -11,18 +11,23 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from rngc.patterns.removal import without_patterns
+from rngc.changes import changes_of, wandering, with_changes
+from rngc.interpolation import interpolated
+from rngc.patterns.runs import without_run_patterns
 from rngc.scores import Scores, score
 from rngc.search.presets import PRESETS
 from rngc.search.problem import Problem
+from rngc.search.readings import check_reading
 from rngc.seeding import generator
-from rngc.time_axis import calendar, on_steps
+from rngc.time_axis import calendar, joined, on_steps, places
 
 if TYPE_CHECKING:
     import networkx as nx
     import plotly.graph_objects as go
 
 SHOWN_ROWS = 20
+
+Table = pd.DataFrame | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,8 @@ class Network:
     nodes: tuple[Hashable, ...]
     edges: pd.DataFrame  # source, target, lag, lags, weight (nats), p_value
     skipped: dict[Hashable, str]  # the series that were not searched, and why
+    # For each series that was filled in by straight lines, how many values were taken as gaps.
+    interpolated: dict[Hashable, int] = field(default_factory=dict)
 
     def to_networkx(self) -> "nx.DiGraph":
         """Every series as a node, and each link with the other columns as its attributes."""
@@ -52,11 +59,11 @@ class Network:
 
     def __repr__(self) -> str:
         table = [self._strongest().to_string(index=False)] if len(self.edges) else []
-        return "\n".join([self._summary(), *table, *self._notes()])
+        return "\n".join([self._summary(), *table, *self._first_notes()])
 
     def _repr_html_(self) -> str:
         table = self._strongest().to_html(index=False) if len(self.edges) else ""
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self._first_notes())
         return f"<p><b>{self._summary()}</b></p>{table}{notes}"
 
     def _summary(self) -> str:
@@ -68,25 +75,38 @@ class Network:
         edges = self.edges.nlargest(SHOWN_ROWS, "weight").round({"weight": 3})
         return edges.assign(p_value=[f"{p:.2g}" for p in edges["p_value"]])
 
-    def _notes(self) -> list[str]:
+    def notes(self) -> list[str]:
+        """A sentence for each series that was skipped, or that was filled in."""
         notes = [f"{name} is skipped: {reason}." for name, reason in self.skipped.items()]
-        more = [f"{len(notes) - SHOWN_ROWS} more are skipped."] if len(notes) > SHOWN_ROWS else []
-        return notes[:SHOWN_ROWS] + more
+        notes += [
+            f"{name} has {count:,} values on straight lines, which count as gaps."
+            for name, count in self.interpolated.items()
+        ]
+        return notes
+
+    def _first_notes(self) -> list[str]:
+        notes = self.notes()
+        more = [f"There are {len(notes) - SHOWN_ROWS} more notes."]
+        return notes[:SHOWN_ROWS] + (more if len(notes) > SHOWN_ROWS else [])
 
 
 def infer(
-    series: pd.DataFrame | ArrayLike,
+    series: Table | Sequence[Table],
     preset: str = "default",
     max_lag: int = 6,
     alpha: float = 0.05,
     period: int | None = None,
     seed: int = 0,
+    k: int | None = None,
+    m: int | None = None,
 ) -> Network:
     """Find which series drive which. Each row is a time step, and NaN is a gap.
 
     If the index holds times, the rows are put in their order and missing steps become gaps.
     The default preset takes out trends, level shifts and rhythms, and gives a series that nothing
     drives a link with probability at most `alpha`. `period` names a known rhythm, such as 24.
+    A list of tables is a panel: several runs of one system, with no lag across two of them.
+    `k` and `m` are the neighbours and the exact steps of the paper's search.
 
     >>> rng = np.random.default_rng(0)
     >>> wind = rng.normal(size=500)
@@ -96,29 +116,56 @@ def infer(
     0   wind  delay    2
     """
     _check_settings(preset, max_lag, alpha, period)
-    table = _numeric_table(series)
-    names, values = tuple(table.columns), on_steps(table).to_numpy()
-    scores = score(values, period if period != 1 else None)
+    check_reading(preset, k, m)
+    table, runs = _table_and_runs(series)
+    names, values = tuple(table.columns), on_steps(table, runs, period).to_numpy()
+    filled = np.transpose([interpolated(column) for column in values.T])
+    scores = score(np.where(filled, np.nan, values), period if period != 1 else None)
+    if runs is not None:
+        scores = replace(scores, places=places(table.index, runs, period))
     reasons = _skip_reasons(scores, names, max_lag)
     searched = np.flatnonzero([reason is None for reason in reasons])
     rows = []
     with threadpool_limits(1):  # The matrices are small, and threads would reorder their sums.
-        if preset == "default":
-            calendars = calendar(table.index)
-            scores = without_patterns(scores, searched, calendars, max_lag, generator(seed))
+        if preset in ("default", "surface"):
+            labels = calendar(table.index, runs, period)
+            scores = _cleared(scores, searched, labels, max_lag, generator(seed))
             for flat in searched[~scores.informative[searched]]:
                 reasons[flat] = "constant apart from its trend and rhythm"
             searched = searched[scores.informative[searched]]
         else:
             scores = _centred(scores, searched)
         for target in searched.tolist():
-            problem = Problem(scores, scores, target, searched, max_lag)
+            problem = Problem(scores, scores, target, searched, max_lag, k=k, m=m)
             for link in PRESETS[preset](problem, alpha, generator(seed, names[target])):
                 ends = names[link.source], names[target]
                 rows.append((*ends, link.lag, list(link.lags), link.weight, link.p_value))
     edges = pd.DataFrame(rows, columns=["source", "target", "lag", "lags", "weight", "p_value"])
     edges = edges.astype({"lag": int, "weight": float, "p_value": float})
-    return Network(names, edges, {n: r for n, r in zip(names, reasons, strict=True) if r})
+    skipped, gaps = (
+        {name: each for name, each in zip(names, notes, strict=True) if each}
+        for notes in (reasons, filled.sum(axis=0).tolist())
+    )
+    return Network(names, edges, skipped, gaps)
+
+
+def _cleared(
+    scores: Scores,
+    searched: np.ndarray,
+    labels: list[np.ndarray],
+    max_lag: int,
+    rng: np.random.Generator,
+) -> Scores:
+    """The scores without their patterns, and likewise the changes of the series that wander."""
+    levels = without_run_patterns(scores, searched, labels, max_lag, rng)
+    slow = wandering(levels, searched)
+    if not len(slow):
+        return levels
+    changes = changes_of(scores, slow)
+    usable = np.flatnonzero([not reason for reason in _skip_reasons(changes, tuple(slow), max_lag)])
+    changes = without_run_patterns(changes, usable, labels, max_lag, rng)
+    usable = usable[changes.informative[usable]]
+    return with_changes(levels, changes, dict(zip(slow[usable], usable, strict=True)))
 
 
 def _centred(scores: Scores, searched: np.ndarray) -> Scores:
@@ -147,7 +194,19 @@ def _check_settings(preset: str, max_lag: int, alpha: float, period: int | None)
             raise ValueError(f"{name} is {steps}, but must be a whole number of steps, at least 1")
 
 
-def _numeric_table(series: pd.DataFrame | ArrayLike) -> pd.DataFrame:
+def _table_and_runs(series: Table | Sequence[Table]) -> tuple[pd.DataFrame, np.ndarray | None]:
+    """All rows, and in a panel the number of each one's run."""
+    is_list = isinstance(series, list | tuple | np.ndarray) and np.iterable(series) and len(series)
+    if not is_list or np.ndim(series[0]) != 2:  # type: ignore[index]
+        return _numeric_table(series), None
+    first, *others = map(_numeric_table, series)  # type: ignore[arg-type]
+    for number, table in enumerate(others, 2):
+        if len(odd := first.columns.symmetric_difference(table.columns, sort=False)):
+            raise ValueError(f"only one of the runs 1 and {number} has the series {odd[0]!r}")
+    return joined([first, *others]) if others else (first, None)
+
+
+def _numeric_table(series: Table) -> pd.DataFrame:
     if hasattr(series, "to_pandas"):  # Polars and Arrow tables would lose their names in an array.
         series = series.to_pandas()
     if np.ndim(series) != 2 or not np.size(series):

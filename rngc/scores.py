@@ -1,12 +1,14 @@
 """Series on the common scales that the search works in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtri
+
+from rngc.patterns.drift import Drift
 
 CLIP = 4  # standard deviations: past all that a Gaussian series of the usual length reaches
 BIN_EDGES = (-1.6, -0.7, -1e-9, 1e-9, 0.7, 1.6)  # of Gaussian scores; the middle bin holds gaps
@@ -21,11 +23,19 @@ class Scores:
     smooth: np.ndarray  # standardised without ranking, which would roughen a smooth dynamic
     original: np.ndarray  # for each series, the first one of which it is a duplicate, or itself
     period: int | None
-    fitted: np.ndarray | None = None  # for each series, the size of the patterns taken out of it
+    fitted: np.ndarray  # for each series, the size of the patterns taken out of it
+    places: np.ndarray | None = None  # in a panel, how many steps of its run come before each step
+    changes: dict[int, int] = field(default_factory=dict)  # the row for each series that wanders
+    drifts: dict[int, Drift] = field(default_factory=dict)  # of the series that share a rhythm
 
     @cached_property
     def gaps(self) -> np.ndarray:
         return np.isnan(self.raw)
+
+    @cached_property
+    def steps_before(self) -> np.ndarray:
+        """For each step, the largest lag that stays within its run."""
+        return np.arange(self.raw.shape[1]) if self.places is None else self.places
 
     @cached_property
     def has_gaps(self) -> bool:
@@ -55,7 +65,8 @@ def score(series: np.ndarray, period: int | None) -> Scores:
     keys = np.where(_is_monotone(by_phase)[:, None], raw, gaussian)
     first: dict[bytes, int] = {}
     original = np.array([first.setdefault(key.tobytes(), i) for i, key in enumerate(keys)])
-    return Scores(raw, gaussian, gaussian if period else _standardised(raw), original, period)
+    smooth = gaussian if period else _standardised(raw)
+    return Scores(raw, gaussian, smooth, original, period, np.zeros(count, int))
 
 
 def lagged(

@@ -1,5 +1,7 @@
 """From the times in a table's index to evenly spaced steps, oldest first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -13,22 +15,38 @@ FEWEST_WORKING_DAYS = 20  # With fewer dates, the weekends may be missing by cha
 _TIME_KINDS = ("datetime64", "datetime", "date")
 
 
-def on_steps(table: pd.DataFrame) -> pd.DataFrame:
+def joined(tables: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, np.ndarray]:
+    """The runs of a panel as one table, and the number of each row's run."""
+    table = pd.concat(tables)
+    if len({_times(each.index) is None for each in (table, *tables)}) > 1:
+        raise ValueError("the runs must all have the same kind of time in their index, or none")
+    return table, np.repeat(np.arange(len(tables)), [len(each) for each in tables])
+
+
+def on_steps(
+    table: pd.DataFrame, runs: np.ndarray | None = None, period: int | None = None
+) -> pd.DataFrame:
     """The rows in order of time, with a row of gaps for each step that is missing.
 
-    A table whose index holds no times is returned as it is.
+    A table whose index holds no times keeps its order. `runs` has the ascending number of each
+    row's run. These follow one another, with gaps between them that keep the phase of `period`.
 
     >>> days = pd.to_datetime(["2024-01-04", "2024-01-02", "2024-01-01"])
     >>> on_steps(pd.DataFrame({"rain": [4, 2, 1]}, days))["rain"].tolist()
     [1.0, 2.0, nan, 4.0]
     """
     times = _times(table.index)
-    if times is None or len(times) < 2:
+    if len(table) < 2 or (times is None and runs is None):
         return table
+    runs = np.zeros(len(table), int) if runs is None else runs
+    if times is None:
+        times = pd.Index(np.arange(len(runs)) - np.searchsorted(runs, runs))
     if times.hasnans or (times.dtype.kind == "f" and np.isinf(times).any()):
         raise ValueError("a row has no time")
-    table = _without_repeats(table.set_axis(times).sort_index(kind="stable"))
-    steps = _steps(table.index)
+    order = times.argsort(kind="stable")
+    order = order[np.argsort(runs[order], kind="stable")]
+    table, runs = _without_repeats(table.set_axis(times).iloc[order], runs)
+    steps = _steps(table.index, np.diff(runs) == 0, min(period or 1, len(table)))
     if steps[-1] > min(MOST_STEPS_PER_ROW * len(steps), MOST_CELLS / max(table.shape[1], 1)):
         before, after = table.index[np.diff(steps).argmax() :][:2]
         raise ValueError(
@@ -38,21 +56,37 @@ def on_steps(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(steps.astype(int)).reindex(range(int(steps[-1]) + 1))
 
 
-def calendar(index: pd.Index) -> list[np.ndarray]:
+def places(index: pd.Index, runs: np.ndarray, period: int | None) -> np.ndarray:
+    """For each step of a panel, how many steps of its run come before it."""
+    (of_steps,) = _labels([runs], index, runs, period)
+    return np.arange(len(of_steps)) - np.searchsorted(of_steps, of_steps)
+
+
+def calendar(
+    index: pd.Index, runs: np.ndarray | None = None, period: int | None = None
+) -> list[np.ndarray]:
     """Labels of the steps for the rhythms that no fixed number of steps gives: the day of the
-    month, the month, week and day of the year, and where clocks change, the local time of the day
-    and of the week."""
+    month, the month, week and day of the year, and where clocks change or runs begin, the local
+    time of the day and of the week. Runs may also share the course of time itself."""
     times = _times(index)
+    labels = [] if runs is None or times is None else [times.factorize()[0]]
     if isinstance(times, pd.PeriodIndex):
         times = times.to_timestamp()
-    if not isinstance(times, pd.DatetimeIndex):
-        return []
-    local = times.tz_localize(None).round("5min")  # which takes out a logger's jitter
-    labels = [local.day, local.month, local.day_of_year // 7, 31 * local.month + local.day]
-    if np.ptp(times.asi8 - times.tz_localize(None).asi8):
-        minute = 60 * local.hour + local.minute
-        labels += [minute, 24 * 60 * local.day_of_week + minute]
-    return list(on_steps(pd.DataFrame(np.transpose(labels), times)).ffill().to_numpy().T)
+    if isinstance(times, pd.DatetimeIndex):
+        local = times.tz_localize(None).round("5min")  # which takes out a logger's jitter
+        labels += [local.day, local.month, local.day_of_year // 7, 31 * local.month + local.day]
+        if runs is not None or np.ptp(times.asi8 - times.tz_localize(None).asi8):
+            minute = 60 * local.hour + local.minute
+            labels += [minute, 24 * 60 * local.day_of_week + minute]
+    return _labels(labels, index, runs, period) if labels else []
+
+
+def _labels(
+    labels: list[np.ndarray], index: pd.Index, runs: np.ndarray | None, period: int | None
+) -> list[np.ndarray]:
+    """From the rows to the steps. A missing step has the label of the one before."""
+    table = on_steps(pd.DataFrame(np.transpose(labels), index), runs, period)
+    return list(table.ffill().to_numpy().T)
 
 
 def _times(index: pd.Index) -> pd.Index | None:
@@ -81,30 +115,35 @@ def _times(index: pd.Index) -> pd.Index | None:
     return None
 
 
-def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+def _without_repeats(table: pd.DataFrame, runs: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
     """Drop the rows that repeat the one before, as overlapping exports do."""
-    again = np.flatnonzero(table.index.duplicated())
+    repeats = np.append(False, (table.index[1:] == table.index[:-1]) & (np.diff(runs) == 0))
+    again = np.flatnonzero(repeats)
     first, second = (table.iloc[rows].to_numpy(float) for rows in (again - 1, again))
     same = ((first == second) | (np.isnan(first) & np.isnan(second))).all(axis=1)
     if not same.all():
         raise ValueError(
             f"the time {table.index[again[~same][0]]} is repeated with other values. Give each "
-            "step one row, and local times their offset from UTC"
+            "step one row, and local times their offset from UTC. For several runs of one system, "
+            "use --id, or in Python a list of tables"
         )
-    return table[~table.index.duplicated()]
+    return table[~repeats], runs[~repeats]
 
 
-def _steps(times: pd.Index) -> np.ndarray:
-    """The number of each of the ascending times' steps, by the first clock that they fit."""
-    if len(times) < 2:
-        return np.zeros(len(times))
+def _steps(times: pd.Index, within: np.ndarray, period: int) -> np.ndarray:
+    """The number of each time's step, by the first clock that the times fit. `within` tells which
+    intervals lie within a run, where the times ascend."""
+    if not within.any():
+        return np.arange(len(times))
     for clock in _clocks(times):
         intervals = np.diff(clock).astype(float)
-        if (intervals <= 0).any():  # The local clock went back, so it is not the one in use.
+        if (intervals[within] <= 0).any():  # The local clock went back, so it is not in use.
             continue
-        intervals /= _usual(intervals)
-        whole = np.maximum(intervals.round(), 1)
-        uneven = (np.abs(intervals - whole) > TOLERANCE) & (whole <= LONG_BREAK)
+        intervals /= _usual(intervals[within])
+        whole = np.where(
+            within, np.maximum(intervals.round(), 1), (intervals.round() - 1) % period + 1
+        )
+        uneven = within & (np.abs(intervals - whole) > TOLERANCE) & (whole <= LONG_BREAK)
         if not uneven.any():
             return np.append(0, whole.cumsum())
     raise ValueError(

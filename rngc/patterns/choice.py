@@ -18,6 +18,7 @@ from rngc.patterns.proposals import Proposal, propose
 ORDER = 6  # lags of the own past, as in the search by default
 CHANCE = 1e-3  # that one scan finds a pattern in a series that has none
 CHANCE_IF_SHARED = 0.05  # The same for a pattern that the table as a whole is known to hold.
+CLEAR_RHYTHM = 3  # times what a rhythm of its size would explain of white noise
 MOST_PATTERNS = 24  # bounds the time. A daily and a weekly rhythm on a bent trend take about six.
 LARGEST_FIT = 0.5  # of the steps, so that enough freedom is left to test links with
 EXACT = 1e-7  # of a series' spread. What is left below this is rounding.
@@ -29,16 +30,46 @@ MOST_MEMORY = 5.0
 def extended(
     fit: Fit, values: np.ndarray, calendar: Sequence[Pattern], shared: Sequence[Pattern]
 ) -> tuple[Fit, np.ndarray]:
-    """The fit with every further pattern that the values hold, and what it leaves of them."""
+    """The fit with every further pattern that the values hold, and what it leaves of them.
+
+    A fit that is joint already only gains the shared patterns.
+    """
     spread = without_outliers(values).std()
+    scanned, fit = fit.joint, _joined(fit, values, shared)
     while True:
         rest = fit.robust_residual(values)
         if rest.std() <= EXACT * spread:
             return fit, np.zeros(len(rest))
-        full = len(fit.patterns) >= MOST_PATTERNS
+        full = scanned or len(fit.patterns) >= MOST_PATTERNS
         if full or not (pattern := best(fit, without_outliers(rest), calendar, shared)):
             return fit, rest
         fit = fit.plus(pattern)
+
+
+def _joined(fit: Fit, values: np.ndarray, shared: Sequence[Pattern]) -> Fit:
+    """The fit with all shared patterns at once, if the series has a part in a shared rhythm.
+
+    The fit of a drifting rhythm also reads later steps. So a series that had lost more of the
+    drift than another would tell that one's future.
+    """
+    size = sum(pattern.size for pattern in shared)
+    if not size or fit.size + size > LARGEST_FIT * len(values):
+        return fit
+    joint = _with_all(fit, tuple(shared))
+    if fit.joint:
+        return joint
+    if not (rhythms := sum(pattern.size for pattern in shared if pattern.is_rhythm)):
+        return fit
+    values = without_outliers(values)
+    by_chance = rhythms * joint.residual(values).var()
+    explained = np.sum(joint.rhythm(values) ** 2 - fit.rhythm(values) ** 2)
+    return joint if explained > CLEAR_RHYTHM * by_chance else fit
+
+
+@lru_cache(maxsize=2)
+def _with_all(fit: Fit, patterns: tuple[Pattern, ...]) -> Fit:
+    """Remembered, as all series without gaps start from the same fit."""
+    return Fit(fit.steps, fit.length, (*fit.patterns, *patterns), joint=True)
 
 
 def best(
@@ -49,13 +80,13 @@ def best(
     if not rest.std():
         return None
     rest /= rest.std()
-    padded = _padded(fit, rest[None])
-    taken = _autocovariances(_padded(fit, fit.span)).sum(axis=0)
+    padded = _padded(rest[None])
+    taken = _autocovariances(_padded(fit.span)).sum(axis=0)
     taken[0] = fit.size + 1
     (error,), (weights,) = _own_past(padded, taken[None])
     whitening = np.append(1, -weights[::-1])
-    surprises = np.convolve(padded[0], whitening, "valid")[fit.steps]
-    surprises[fit.steps < ORDER] = 0  # These have no past, so a trend would make them huge.
+    surprises = np.convolve(padded[0], whitening, "valid")[: len(rest)]
+    surprises[:ORDER] = 0  # These have no past, so a trend would make them huge.
     known = [
         *(Proposal([pattern], [len(calendar)]) for pattern in calendar),
         *(Proposal([pattern], [CHANCE / CHANCE_IF_SHARED]) for pattern in shared),
@@ -72,7 +103,7 @@ def best(
     volatility = surprises**2 / np.mean(surprises**2)
     trials = [_trial(fit, rest, whitening, volatility, proposal) for proposal in proposals]
     left, more, by_memory, variance = map(np.concatenate, zip(*trials, strict=True))
-    errors, _ = _own_past(_padded(fit, left), taken + more)
+    errors, _ = _own_past(_padded(left), taken + more)
     # Twice the log of the likelihood ratio, less what chance gives it in a series with this memory.
     gains = (len(rest) - fit.size - sizes - ORDER) * np.log(error / errors) - by_memory
     # Curves that lie in a volatile stretch gain more by chance, in proportion to its variance.
@@ -115,16 +146,17 @@ def _added(fit: Fit, pattern: Pattern) -> tuple[np.ndarray, np.ndarray, np.ndarr
     # The ridge lets curves through that the fit holds already.
     lower = np.linalg.cholesky(curves @ curves.T + 1e-9 * len(fit.steps) * np.eye(len(curves)))
     span = np.linalg.inv(lower) @ curves
-    return span, span**2, _autocovariances(_padded(fit, span))
+    return span, span**2, _autocovariances(_padded(span))
 
 
 _remembered = lru_cache(maxsize=2)(_added)
 
 
-def _padded(fit: Fit, rows: np.ndarray) -> np.ndarray:
-    """On the whole time axis, with zeros in the gaps and for ORDER steps at each end."""
-    padded = np.zeros((len(rows), fit.length + 2 * ORDER))
-    padded[:, fit.steps + ORDER if len(fit.steps) < fit.length else slice(ORDER, -ORDER)] = rows
+def _padded(rows: np.ndarray) -> np.ndarray:
+    """With ORDER zeros at each end. Gaps stay closed: zeros there would spoil the own past of a
+    slow series, and any curve through its swings would then seem to be a pattern."""
+    padded = np.zeros((len(rows), rows.shape[1] + 2 * ORDER))
+    padded[:, ORDER:-ORDER] = rows
     return padded
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from rngc.estimators import surface
 from rngc.estimators.gaussian import basis, partial_correlations
 from rngc.patterns.fit import Fit
-from rngc.scores import lagged
+from rngc.scores import Scores, lagged
 
 FAR_BETTER = 0.5  # of the error. A pattern from outside gives about 1, and a chaotic map below 0.1.
 MOST_TERMS = 6  # lags in one prediction: two of its own, and two of each of two sources
@@ -24,9 +24,9 @@ LEAST_GAIN = 0.02  # of the error. A term that gains less ends the prediction.
 FAINT = 0.02
 
 
-def self_made(smooth: np.ndarray, fits: dict[int, Fit], max_lag: int) -> set[int]:
+def self_made(scores: Scores, fits: dict[int, Fit], max_lag: int) -> set[int]:
     """The series that are better predicted as they are, and those that predict them."""
-    series = np.array(list(fits))
+    smooth, series = scores.smooth, np.array(list(fits))
     cleared = smooth.copy()
     for row, fit in fits.items():
         if fit.patterns:
@@ -39,7 +39,7 @@ def self_made(smooth: np.ndarray, fits: dict[int, Fit], max_lag: int) -> set[int
     kept: set[int] = set()
     as_good: dict[int, set[int]] = {}  # the sources that predict a series as well as its patterns
     for row, fit in fits.items():
-        steps = fit.steps[fit.steps >= max_lag]
+        steps = fit.steps[scores.steps_before[fit.steps] >= max_lag]
         error, members = _prediction(past, smooth[row, steps], steps)
         error *= 1 - fit.size / len(steps)  # The patterns' own error is that much too small.
         used, y = {row, *sources[members].tolist()}, cleared[row, steps]

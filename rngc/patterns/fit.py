@@ -19,6 +19,11 @@ class Pattern:
     size: int  # the number of weights or levels
     curves: np.ndarray | None = None  # a row for each, with a value for every step
     phases: np.ndarray | None = None  # a label for every step
+    waves: bool = False  # whether the curves are those of a rhythm
+
+    @property
+    def is_rhythm(self) -> bool:
+        return self.waves or self.phases is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,8 @@ class Fit:
     steps: np.ndarray
     length: int  # of the time axis
     patterns: tuple[Pattern, ...] = ()
+    joint: bool = False  # whether it holds all patterns of a table that shares a rhythm
+    before: "Fit | None" = None  # the same without the last pattern, whose span this one extends
 
     @property
     def size(self) -> int:
@@ -36,6 +43,8 @@ class Fit:
     @cached_property
     def span(self) -> np.ndarray:
         """Orthonormal rows for what the curves add to the phases."""
+        if self.before and (last := self.patterns[-1].curves) is not None:
+            return np.vstack([self.before.span, self.before.added(last)])
         curves = [self.at_steps(p.curves) for p in self.patterns if p.curves is not None]
         return basis(self._less_phases(np.vstack([np.empty((0, len(self.steps))), *curves])))
 
@@ -44,7 +53,19 @@ class Fit:
         return rows if len(self.steps) == self.length else rows.take(self.steps, axis=-1)
 
     def plus(self, pattern: Pattern) -> "Fit":
-        return Fit(self.steps, self.length, (*self.patterns, pattern))
+        return Fit(self.steps, self.length, (*self.patterns, pattern), self.joint, self)
+
+    def added(self, curves: np.ndarray) -> np.ndarray:
+        """Orthonormal rows for what further curves add."""
+        rest = self.residual(self.at_steps(curves))
+        variances, axes = np.linalg.eigh(rest @ rest.T)
+        kept = variances > 1e-9 * len(self.steps)
+        return (axes[:, kept] / np.sqrt(variances[kept])).T @ rest
+
+    def rhythm(self, values: np.ndarray) -> np.ndarray:
+        """What the rhythms add to the fit of the other patterns."""
+        others = tuple(pattern for pattern in self.patterns if not pattern.is_rhythm)
+        return Fit(self.steps, self.length, others).residual(values) - self.residual(values)
 
     def residual(self, values: np.ndarray) -> np.ndarray:
         """What the patterns leave of one row of values, or of several."""

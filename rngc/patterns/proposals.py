@@ -61,9 +61,10 @@ def propose(fit: Fit, rest: np.ndarray, surprises: np.ndarray) -> Iterator[Propo
         harmonics = np.cumprod(np.broadcast_to(wave, (counts[-1] // 2, length)), axis=0)
         # A swing that changes slowly also makes up for a frequency that is slightly off.
         changing = np.vstack([wave, wave * _slow_curves(length)[: counts[-1] // 2 - 1]])
-        for waves in (harmonics, changing):
+        # Series that share a rhythm all keep the same part of its drift.
+        for waves in (harmonics,) if fit.joint else (harmonics, changing):
             curves = np.stack([waves.real, waves.imag], axis=1).reshape(-1, length)
-            yield _nested(curves, counts, length)
+            yield _nested(curves, counts, length, waves=True)
 
     covariances = irfft(power[:, :: PADDING // 2])[:, :length]
     for period in _periods(covariances, len(fit.steps)):
@@ -84,8 +85,10 @@ def _bent(fit: Fit, bends: int) -> Fit:
     return fit.plus(Pattern(bends, _slow_curves(fit.length)[:bends]))
 
 
-def _nested(curves: np.ndarray, counts: np.ndarray, tries: np.ndarray | float) -> Proposal:
-    patterns = [Pattern(count, curves[:count]) for count in counts.tolist()]
+def _nested(
+    curves: np.ndarray, counts: np.ndarray, tries: np.ndarray | float, waves: bool = False
+) -> Proposal:
+    patterns = [Pattern(count, curves[:count], waves=waves) for count in counts.tolist()]
     return Proposal(patterns, np.broadcast_to(tries, len(counts)).tolist())
 
 

@@ -1,4 +1,4 @@
-"""The default search: both estimators under one error rate."""
+"""The search `surface`, which is the default for series: both estimators under one error rate."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,13 +9,12 @@ import numpy as np
 from rngc.estimators.gaussian import basis, residual
 from rngc.search.embedding import Embedding, Link, Scorer, grow, prune, weigh
 from rngc.search.hints import is_hinted
-from rngc.search.linear import Linear
+from rngc.search.linear import ROWS_PER_MEMBER, Linear
 from rngc.search.nonlinear import Nonlinear
 from rngc.search.problem import Problem
 from rngc.search.stand_ins import stands_in
 
 LINEAR_SHARE = 0.9  # of α. Curves that matter are strong, and need little of it.
-ROWS_PER_MEMBER = 10  # the usual least for a stable regression
 LONGEST_NONLINEAR = 10  # The surface has a term for each pair of members, and by then over 100.
 NONLINEAR_MARGIN = 0.02  # nats. On a tie the linear embedding wins, as its tests are the sharper.
 
@@ -28,7 +27,7 @@ def search(problem: Problem, alpha: float, rng: np.random.Generator) -> list[Lin
     members = prune(problem, linear, grow(linear, longest), linear.alpha, _needless(linear))
     span = basis(linear.conditions(tuple(members)))
     if is_hinted(problem, linear.x, residual(linear.y, span)):
-        nonlinear = Nonlinear(problem, linear.x, rng)
+        nonlinear = Nonlinear(problem, linear.x, linear.background, rng)
         grown = grow(nonlinear, min(longest, LONGEST_NONLINEAR))
         rivals = prune(problem, nonlinear, grown, alpha * (1 - LINEAR_SHARE), _needless(nonlinear))
         plane, surface = nonlinear.linear_errors(tuple(members)), nonlinear.errors(tuple(rivals))

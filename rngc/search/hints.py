@@ -56,7 +56,7 @@ def binned_variance(problem: Problem, *variables: np.ndarray) -> np.ndarray:
     rows[-1, problem.steps] = 1  # The sums of this row count the steps.
     moved = sliding_window_view(rows, length, axis=1)[:, 1:].reshape(-1, length)
     below = problem.drivers.below_edges.reshape(-1, length) @ np.roll(moved, -problem.shift, 1).T
-    below = below.reshape(-1, len(BIN_EDGES), len(moved))[problem.sources[::max_lag]]
+    below = below.reshape(-1, len(BIN_EDGES), len(moved))[problem.rows[::max_lag]]
     below[0] = problem.targets.below_edges[problem.target] @ moved.T
     everything = np.broadcast_to(moved.sum(axis=1), (len(below), 1, len(moved)))
     within = np.diff(below, axis=1, prepend=0.0, append=everything)

@@ -10,6 +10,7 @@ from rngc.estimators.gaussian import (
     t_statistics,
     two_sided,
 )
+from rngc.scores import lagged
 from rngc.search.embedding import Embedding
 from rngc.search.problem import Problem
 from rngc.search.significance import required_alpha
@@ -18,6 +19,11 @@ SHIFTS_PER_CANDIDATE = 27  # all that a month has
 SURROGATES = 256  # for all candidates together, which gives their spread to within 5%
 SHRINKAGE = 50  # a source's own surrogates weigh as much as all of them when it has this many
 VALUES_AT_ONCE = 2**22  # of the surrogates, which would else take most of a long series' memory
+ROWS_PER_MEMBER = 10  # the usual least for a stable regression
+# Student's t. A drift must show clearly, and then a term too many costs less than one too few.
+FIRST_DRIFT_T, FURTHER_DRIFT_T = 2.5, 1.5
+SOURCE_T = 3.5  # about what a link needs in a small table
+TIE = 0.999  # Between two series, the pooled past is the source itself, and the source wins.
 FEWEST_AT_ONCE = 32  # surrogates, as each batch projects the target anew
 
 
@@ -30,9 +36,11 @@ class Linear:
 
     def __init__(self, problem: Problem, alpha: float, rng: np.random.Generator) -> None:
         self.problem, self.alpha = problem, alpha
-        self.y = problem.targets.gaussian[problem.target, problem.steps].astype(float)
+        self.y = problem.targets.gaussian[problem.explained, problem.steps].astype(float)
         self.x = problem.values(problem.targets.gaussian, problem.drivers.gaussian)
         self.trend = problem.steps / problem.steps[-1]
+        self.background = self._own_changes()  # what is always given, beside the own lags
+        self.background = np.vstack([self.background, self._drift()])
         self.inflation = self._inflation(rng)
 
     def winner(self, embedding: Embedding) -> int | None:
@@ -64,14 +72,43 @@ class Linear:
         return gaussian_cmi(self.x[candidate, None], self.y, self.conditions(given))[0]
 
     def conditions(self, embedding: Embedding) -> np.ndarray:
-        return np.vstack([self.x[[*range(self.problem.max_lag), *embedding]], self.trend])
+        lags = self.x[[*range(self.problem.max_lag), *embedding]]
+        return np.vstack([lags, self.trend, self.background])
+
+    def _own_changes(self) -> np.ndarray:
+        problem = self.problem
+        lags = np.arange(1, problem.max_lag + 1 if problem.explained != problem.target else 1)
+        own = problem.targets.gaussian[[problem.explained]]
+        return lagged(own, problem.steps, np.zeros_like(lags), lags)
+
+    def _drift(self) -> np.ndarray:
+        """The terms of a shared rhythm's drift that predict the target. They compete with the
+        candidates, or the pooled past would take the place of a true source that is part of it."""
+        problem, chosen = self.problem, list[int]()
+        rows = sorted({problem.target, problem.explained} & problem.targets.drifts.keys())
+        if not rows:
+            return self.x[:0]
+        drifts = [problem.targets.drifts[row] for row in rows]
+        terms = np.vstack([drift.terms(problem.steps, problem.max_lag) for drift in drifts])
+        embedding: Embedding = ()
+        while len(embedding) + len(chosen) < len(self.y) // ROWS_PER_MEMBER:
+            span = basis(np.vstack([self.conditions(embedding), terms[chosen]]))
+            by_term = np.abs(t_statistics(terms, self.y, span)[0])
+            if by_term.max() < (FURTHER_DRIFT_T if chosen else FIRST_DRIFT_T):
+                break
+            by_candidate = np.abs(t_statistics(self.x, self.y, span)[0])
+            if by_candidate.max() > max(TIE * by_term.max(), SOURCE_T):
+                embedding += (int(by_candidate.argmax()),)
+            else:
+                chosen.append(int(by_term.argmax()))
+        return terms[chosen]
 
     def _inflation(self, rng: np.random.Generator) -> np.ndarray:
         """For each candidate, the spread of t in the surrogates of its source, and at least 1."""
         problem = self.problem
         inflation, span = np.ones(len(self.x)), basis(self.conditions(()))
         # Patterns that were taken out of the target have used up some of its freedom.
-        fitted = 0 if problem.targets.fitted is None else problem.targets.fitted[problem.target]
+        fitted = problem.targets.fitted[problem.explained]
         least = len(self.y) / max(len(self.y) - fitted, 1)
         shifts = rng.permutation(problem.shifts)[:SHIFTS_PER_CANDIDATE]
         others = np.arange(problem.max_lag, len(self.x))
@@ -87,8 +124,8 @@ class Linear:
         surrogates = (problem.values(*scales, drawn[each], shifts[each]) for each in batches)
         squares = np.concatenate([t_statistics(x, self.y, span)[0] for x in surrogates]) ** 2
         pooled = (squares.sum() + SHRINKAGE) / (np.count_nonzero(squares) + SHRINKAGE)
-        sources, series = problem.sources[drawn], len(problem.drivers.raw)
+        sources, series = problem.rows[drawn], len(problem.drivers.raw)
         variance = np.bincount(sources, squares, series) + SHRINKAGE * pooled
         variance /= np.bincount(sources, squares > 0, series) + SHRINKAGE
-        inflation[others] = np.sqrt(np.maximum(variance, least))[problem.sources[others]]
+        inflation[others] = np.sqrt(np.maximum(variance, least))[problem.rows[others]]
         return inflation

@@ -30,11 +30,18 @@ NOISE_FLOOR = 0.01  # of the target's spread: anything finer is the surface's ow
 class Nonlinear:
     """Both estimators nominate, and the nominee that best predicts unseen steps wins."""
 
-    def __init__(self, problem: Problem, gaussian: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        gaussian: np.ndarray,
+        background: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
         self.problem, self.gaussian, self.rng = problem, gaussian, rng
-        y = problem.targets.smooth[problem.target, problem.steps]
+        y = problem.targets.smooth[problem.explained, problem.steps]
         self.y = y + rng.normal(0, NOISE_FLOOR * y.std(), len(y))
         self.x = problem.values(problem.targets.smooth, problem.drivers.smooth)
+        self.given = np.vstack([self.x[: problem.max_lag], background], dtype=self.x.dtype)
         self._errors: dict[frozenset[int], np.ndarray] = {}
 
     def winner(self, embedding: Embedding) -> int | None:
@@ -91,7 +98,7 @@ class Nonlinear:
 
     def linear_errors(self, embedding: Embedding) -> np.ndarray:
         """The same of a plane."""
-        return surface.unseen_errors(self.y, self.x[[*range(self.problem.max_lag), *embedding]])
+        return surface.unseen_errors(self.y, np.vstack([self.given, self.x[list(embedding)]]))
 
     def _nominees(self, candidates: np.ndarray, p_values: np.ndarray) -> set[int]:
         top = np.argsort(p_values)[:NOMINEES]
@@ -104,7 +111,7 @@ class Nonlinear:
         variables = self.x[sorted(embedding)]
         gaps = variables == 0  # Each gets a level of its own, as 0 need not be neutral on a curve.
         gaps = gaps[gaps.sum(axis=1) > 1]
-        return np.vstack([self.x[: self.problem.max_lag], surface.features(variables), gaps])
+        return np.vstack([self.given, surface.features(variables), gaps])
 
     def _ksg_test(
         self, candidates: np.ndarray, given: Embedding, errors: np.ndarray, rows: np.ndarray | slice

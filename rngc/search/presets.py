@@ -24,6 +24,7 @@ def _published(
 
 PRESETS: dict[str, Callable[[Problem, float, np.random.Generator], list[Link]]] = {
     "default": calibrated.search,
+    "surface": calibrated.search,
     "paper": _published,
     "ngc": partial(_published, exact_steps=ALWAYS_EXACT),
     "te": partial(_published, exact_steps=ALWAYS_EXACT, k=5),

@@ -8,6 +8,7 @@ import numpy as np
 from rngc.scores import Scores, lagged
 
 FEWEST_PERIODS = 7  # which leave four shifts by whole periods, and seven values to rank in a phase
+CHANGES_SHARE = 0.3  # of a wandering source's part of the error rate. Its levels have the rest.
 
 
 @dataclass(frozen=True)
@@ -23,24 +24,44 @@ class Problem:
     k: int | None = None  # the neighbours of the paper's estimator; None is the preset's own
     m: int | None = None  # its steps with exact CMI, likewise
 
+    @property
+    def explained(self) -> int:
+        """The row to explain: the target's changes if it wanders, and otherwise the target."""
+        return self.targets.changes.get(self.target, self.target)
+
     @cached_property
     def steps(self) -> np.ndarray:
-        """The steps to explain."""
-        known = ~self.targets.gaps[self.target, self.max_lag :]
-        return np.flatnonzero(known) + self.max_lag
+        """The steps to explain. Their lags all lie in their own run."""
+        known = ~self.targets.gaps[self.explained]
+        return np.flatnonzero(known & (self.targets.steps_before >= self.max_lag))
 
     @cached_property
     def sources(self) -> np.ndarray:
-        """The series behind each candidate."""
-        others = self.others[self.drivers.informative[self.others]]
-        others = others[self.drivers.original[others] != self.drivers.original[self.target]]
-        return np.repeat(np.append(self.target, others), self.max_lag)
+        """The series behind each candidate. Those that wander come again, for their changes."""
+        return np.repeat([self.target, *self._others, *self._wandering], self.max_lag)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The row of the scores that each candidate reads."""
+        changes = [self.drivers.changes[series] for series in self._wandering]
+        return np.repeat([self.target, *self._others, *changes], self.max_lag)
 
     @cached_property
     def shares(self) -> np.ndarray:
         """Each candidate's share of the error rate. Own lags are never links, and take none."""
-        others = max(len(self.sources) - self.max_lag, 1)
-        return np.where(np.arange(len(self.sources)) < self.max_lag, 1, 1 / others)
+        parts = np.where(np.isin(self.sources, self._wandering), 1 - CHANGES_SHARE, 1)
+        parts[self.rows != self.sources] = CHANGES_SHARE
+        parts /= max(len(self._others) * self.max_lag, 1)
+        return np.where(np.arange(len(parts)) < self.max_lag, 1, parts)
+
+    @cached_property
+    def _others(self) -> list[int]:
+        others = self.others[self.drivers.informative[self.others]]
+        return others[self.drivers.original[others] != self.drivers.original[self.target]].tolist()
+
+    @cached_property
+    def _wandering(self) -> list[int]:
+        return [series for series in self._others if series in self.drivers.changes]
 
     def lags(self, candidate: int) -> tuple[int, ...]:
         """Here a candidate reads one lag. On a route it may read several."""
@@ -87,7 +108,7 @@ class Problem:
         if candidates is None:
             candidates = np.arange(len(self.sources))
         lags = candidates % self.max_lag + 1 + shifts + self.shift * (candidates >= self.max_lag)
-        used, sources = np.unique(self.sources[candidates], return_inverse=True)
+        used, sources = np.unique(self.rows[candidates], return_inverse=True)
         series = others[used]
         series[used == self.target] = own[self.target]
         return lagged(series, self.steps, sources, lags)

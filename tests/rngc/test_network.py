@@ -181,8 +181,9 @@ def test_no_links_keep_the_columns():
 @pytest.mark.parametrize(
     ("series", "options", "message"),
     [
-        (chain(), {"preset": "best"}, "default, paper"),
+        (chain(), {"preset": "best"}, "default, surface, paper"),
         (chain(), {"alpha": 5}, "alpha"),
+        (chain(), {"k": 5}, "has no k"),
         (chain(), {"max_lag": 0}, "max_lag"),
         (chain(), {"period": 2.5}, "period"),
         (chain().assign(d="x"), {}, "'d' is not numeric"),
@@ -211,3 +212,15 @@ def test_the_plot_has_an_arrow_from_each_source_to_its_target():
     assert [text.split("<br>")[0] for text in arrows.hovertext] == ["&lt;i&gt;a → b", "b → c"]
     assert (lines[0].x[0], lines[0].y[0]) == pytest.approx((nodes.x[0], nodes.y[0]))
     assert not rngc.infer(np.ones((100, 3))).plot().data[0].hovertext
+
+
+def test_surface_is_the_default():
+    pd.testing.assert_frame_equal(rngc.infer(chain(), "surface").edges, rngc.infer(chain()).edges)
+
+
+def test_k_and_m_reach_the_papers_search():
+    def edges(preset, **reading):
+        return rngc.infer(chain(n=150), preset, max_lag=2, **reading).edges
+
+    pd.testing.assert_frame_equal(edges("paper", k=5, m=12), edges("te"))
+    assert not edges("paper", k=20).equals(edges("paper"))

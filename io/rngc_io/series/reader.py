@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from rngc_io.errors import InputError
 from rngc_io.flights.discover import discover, is_table
 from rngc_io.series.header import find_series_header
-from rngc_io.series.time_column import find_time, time_index, written_times
+from rngc_io.series.time_column import find_time, named, time_index, written_times
 from rngc_io.series.values import gap_mark, has_only_words, series_values
 from rngc_io.text.blocks import UNDECODED, open_text
 from rngc_io.text.cells import Cells, Table
@@ -49,8 +49,10 @@ def read_series(
     encoding: str = "utf-8",
     header: bool | None = None,
     missing: Sequence[str] = (),
-) -> pd.DataFrame:
-    """A column of numbers for each series, with NaN for a gap and any time as the index.
+    run_id: str | None = None,
+) -> list[pd.DataFrame]:
+    """A table for each run, of which there is one unless `run_id` names their column. It has a
+    column of numbers for each series, with NaN for a gap and any time as the index.
 
     What is taken as the header and as the time is logged, since either may be a guess.
     """
@@ -64,13 +66,16 @@ def read_series(
         source = _read_source(member, encoding, header)
         columns, lines, empty = _columns(source)
         by_row = time is not None and time.lower() == NONE
-        filled = _rows(columns, ~empty)
-        times = [] if by_row else find_time(filled, time)
+        ids = {name: columns.pop(name) for name in named(list(columns), run_id)} if run_id else {}
+        filled, runs = _rows(columns, ~empty), _runs(ids, empty, lines)
+        longest = runs[~empty] == np.bincount(runs[~empty]).argmax()
+        times = [] if by_row else find_time(_rows(filled, longest), time)
         if times:
             steps = ~empty
-            index = time_index({name: filled[name] for name in times}, lines[steps])
+            index = time_index({name: filled[name] for name in times}, lines[steps], runs[steps])
         else:
-            steps = _steps(lines, empty, empty_rows if source.header_note else empty_rows or "gap")
+            meaning = empty_rows if source.header_note else empty_rows or "gap"
+            steps = _steps(lines, empty, runs, meaning)
             index = pd.RangeIndex(steps.sum())
         left_out = [*written_times(filled), ""] if by_row else times
         series = _rows({n: cells for n, cells in columns.items() if n not in left_out}, steps)
@@ -81,7 +86,7 @@ def read_series(
         if len(series) < 2:
             raise InputError("it needs two or more series.")
         values = {n: _numbers(n, series[n], lines[steps], missing, source) for n in series}
-        return pd.DataFrame(values, index)
+        return [run for _, run in pd.DataFrame(values, index).groupby(runs[steps])]
 
 
 def _read_source(member: Member, encoding: str, has_header: bool | None) -> Source:
@@ -153,9 +158,23 @@ def _rows(columns: Mapping[str, Cells], kept: np.ndarray) -> dict[str, Cells]:
     return {name: Cells(cells.values, cells.index[kept]) for name, cells in columns.items()}
 
 
-def _steps(lines: np.ndarray, empty: np.ndarray, empty_rows: EmptyRows | None) -> np.ndarray:
+def _runs(ids: Mapping[str, Cells], empty: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """Each row's run, in the order of their ids. An empty row belongs to the run before it."""
+    if not ids:
+        return np.zeros(len(empty), int)
+    for name, cells in ids.items():
+        if (unnamed := _is_blank(cells) & ~empty).any():
+            raise InputError(f"line {lines[unnamed][0]} names no run in the column {name}.")
+    texts = pd.DataFrame({name: np.take(cells.texts(), cells.index) for name, cells in ids.items()})
+    return texts.groupby(list(ids)).ngroup().mask(empty).ffill().bfill().to_numpy(int)
+
+
+def _steps(
+    lines: np.ndarray, empty: np.ndarray, runs: np.ndarray, empty_rows: EmptyRows | None
+) -> np.ndarray:
     """Which rows are steps, where no time column says so."""
-    within = np.maximum.accumulate(~empty) & np.maximum.accumulate(~empty[::-1])[::-1]
+    known = pd.Series(runs).mask(empty)
+    within = (known.ffill() == known.bfill()).to_numpy()
     if (within & empty).any() and not empty_rows:
         raise InputError(
             f"line {lines[within & empty][0]} is an empty row, which may be a step without values "

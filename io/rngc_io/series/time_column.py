@@ -30,7 +30,7 @@ PERIODS = {
 def find_time(columns: Mapping[str, Cells], wanted: str | None) -> list[str]:
     """The columns that hold the time: those that the user names, or else the likeliest."""
     if wanted is not None:
-        return _named(list(columns), wanted)
+        return named(list(columns), wanted)
     if written := written_times(columns):
         clocks = [name for name in written if _times_in(columns[name])[1]]
         dates = [name for name in written if name not in clocks]
@@ -52,7 +52,7 @@ def find_time(columns: Mapping[str, Cells], wanted: str | None) -> list[str]:
     return []
 
 
-def _named(names: Sequence[str], wanted: str) -> list[str]:
+def named(names: Sequence[str], wanted: str) -> list[str]:
     """The column, or the columns with commas between them, that the user typed in any case."""
 
     def column(typed: str) -> str | None:
@@ -83,7 +83,7 @@ def written_times(columns: Mapping[str, Cells]) -> list[str]:
     ]
 
 
-def time_index(columns: Mapping[str, Cells], lines: np.ndarray) -> pd.Index:
+def time_index(columns: Mapping[str, Cells], lines: np.ndarray, runs: np.ndarray) -> pd.Index:
     """The time columns as an index of dates or of numbers, from which `rngc.infer` takes steps."""
     name, (first, *others) = " and ".join(columns) or "time", columns.values()
     if not others and pa.types.is_timestamp(first.values.type):
@@ -99,9 +99,7 @@ def time_index(columns: Mapping[str, Cells], lines: np.ndarray) -> pd.Index:
     readable = np.isfinite(readings)
     _refuse_unreadable(~readable[readable.sum(axis=1).argmax()], list(columns.values()), lines)
     if all(are_clocks for _, are_clocks in read):
-        # Clocks with no date pass midnight, if that puts the rows in order.
-        unwrapped = np.unwrap(readings[0], period=DAY)
-        seconds = unwrapped if _is_monotonic(unwrapped) else readings[0]
+        seconds = pd.Series(readings[0]).groupby(runs).transform(_past_midnight).to_numpy()
         return pd.to_timedelta(seconds, unit="s").rename(name)
     # Of day-first and month-first, the true reading leaves the fewer steps empty.
     seconds, *rivals = sorted(readings[readable.all(axis=1)], key=_span)
@@ -109,6 +107,12 @@ def time_index(columns: Mapping[str, Cells], lines: np.ndarray) -> pd.Index:
     if any(_span(r) == _span(seconds) and (np.argsort(r) != order).any() for r in rivals):
         raise InputError("its dates may be day-first or month-first. Write them like 2024-01-31.")
     return pd.DatetimeIndex(np.rint(seconds * 1e6).astype("M8[us]"), name=name)
+
+
+def _past_midnight(clocks: pd.Series) -> np.ndarray:
+    """Clocks with no date pass midnight, if that puts the rows in order."""
+    unwrapped = np.unwrap(clocks, period=DAY)
+    return unwrapped if _is_monotonic(unwrapped) else clocks.to_numpy()
 
 
 def _times_in(cells: Cells) -> tuple[np.ndarray, bool]:

@@ -27,6 +27,10 @@ def infer(
             metavar="COLUMN|none", help="The time column, or none to keep the rows in order."
         ),
     ] = None,
+    run_id: Annotated[
+        str | None,
+        typer.Option("--id", metavar="COLUMN", help="Names each row's run, in a panel of several."),
+    ] = None,
     header: Annotated[
         bool | None, typer.Option("--header/--no-header", help="Whether the first row holds names.")
     ] = None,
@@ -34,11 +38,17 @@ def infer(
         list[str] | None,
         typer.Option(metavar="VALUE", help="Marks a gap, as -999 may. Repeatable."),
     ] = None,
-    preset: Annotated[str, typer.Option(metavar="default|paper|ngc|te|gc")] = "default",
+    preset: Annotated[str, typer.Option(metavar="default|surface|paper|ngc|te|gc")] = "default",
     max_lag: Annotated[int, typer.Option(metavar="STEPS", help="The largest lag.")] = 6,
     alpha: Annotated[float, typer.Option(metavar="RATE", help="Each target's error rate.")] = 0.05,
     period: Annotated[
         int | None, typer.Option(metavar="STEPS", help="A rhythm that the series share.")
+    ] = None,
+    k: Annotated[
+        int | None, typer.Option("--k", metavar="N", help="Neighbours, in the paper's search.")
+    ] = None,
+    m: Annotated[
+        int | None, typer.Option("--m", metavar="N", help="Exact steps, in the paper's search.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N")] = 0,
     empty_rows: Annotated[
@@ -52,16 +62,23 @@ def infer(
     from rngc_jobs.results.series import encoder, network_of
 
     encode = encoder(to or ".csv")
-    series = read_series(
-        file, time, empty_rows.value if empty_rows else None, encoding, header, missing or ()
+    runs = read_series(
+        file,
+        time,
+        empty_rows.value if empty_rows else None,
+        encoding,
+        header,
+        missing or (),
+        run_id,
     )
     network = network_of(
-        series, preset=preset, max_lag=max_lag, alpha=alpha, period=period, seed=seed
+        runs, preset=preset, max_lag=max_lag, alpha=alpha, period=period, seed=seed, k=k, m=m
     )
-    for name, reason in network.skipped.items():
-        log.warning("%s is skipped: %s.", name, reason)
-    steps, columns = series.shape
-    log.info("%s among %d series of %d steps.", counted(len(network.edges), "link"), columns, steps)
+    for note in network.notes():
+        log.warning("%s", note)
+    links, steps = counted(len(network.edges), "link"), sum(map(len, runs))
+    panel = f" in {counted(len(runs), 'run')}" if run_id else ""
+    log.info("%s among %d series of %d steps%s.", links, len(network.nodes), steps, panel)
     if to:
         print(save(to, encode(network)))
     else:

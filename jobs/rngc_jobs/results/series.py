@@ -23,10 +23,10 @@ EDGES = pa.schema(
 )
 
 
-def network_of(series: pd.DataFrame, **options: Any) -> Network:
+def network_of(runs: list[pd.DataFrame], **options: Any) -> Network:
     """`rngc.infer`, for which nothing to search is bad input."""
     try:
-        network = infer(series, **options)
+        network = infer(runs, **options)
     except ValueError as error:
         raise InputError(f"Cannot search these series: {error}.") from None
     if len(network.nodes) - len(network.skipped) < 2:

@@ -117,6 +117,41 @@ PATTERNS: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
 }
 
 
+def with_drifting_rhythm(known: Known, rng: np.random.Generator, own_peaks: bool = False) -> Known:
+    """The same series under one daily rhythm, whose size wanders by two fifths with a memory of a
+    week. With `own_peaks`, it peaks at another hour in each series."""
+    n, columns = known.series.shape
+    size = _remembered(rng.normal(size=n + BURN_IN), 1 - 1 / 168)[BURN_IN:]
+    size = 1 + 0.4 * (size - size.mean()) / size.std()
+    rhythm = _rhythm(np.arange(n)[:, None] + own_peaks * rng.uniform(0, 24, columns), rng, 24)
+    strength = np.exp(rng.uniform(np.log(0.2), np.log(20))) * rng.uniform(0.5, 1.5, columns)
+    added = size[:, None] * rhythm / rhythm.std() * strength * known.series.std(axis=0)
+    return Known(known.series + added, known.links)
+
+
+def as_prices(known: Known, rng: np.random.Generator) -> Known:
+    """Prices, to the cent, whose returns are the series, at one to two percent a step."""
+    returns = known.series / known.series.std(axis=0) * rng.uniform(0.01, 0.02)
+    return Known(np.round(100 * np.exp(returns.cumsum(axis=0)), 2), known.links)
+
+
+def with_lines(known: Known, rng: np.random.Generator) -> Known:
+    """Every other series is measured only each second to sixth step, and joined by lines."""
+    series, steps = known.series.copy(), np.arange(len(known.series))
+    for column in series.T[1::2]:
+        measured = steps[:: rng.integers(2, 7)]
+        column[:] = np.interp(steps, measured, column[measured]).round(3)
+    return Known(series, known.links)
+
+
+def as_panel(known: Known, rng: np.random.Generator, runs: int) -> Known:
+    """Runs × steps × series. The runs are in random order, and each has a level of its own that
+    all its series share."""
+    n, columns = known.series.shape
+    panel = rng.permutation(known.series[: n - n % runs].reshape(runs, -1, columns))
+    return Known(panel + rng.normal(0, 2, (runs, 1, 1)), known.links)
+
+
 def with_gaps(known: Known, share: float, rng: np.random.Generator) -> Known:
     """The same series with a random share of the values missing."""
     gaps = rng.random(known.series.shape) < share

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 Maker = Callable[[np.random.Generator], Known]
+Change = Callable[[Known, np.random.Generator], Known]
 Trial = tuple[Tally, "pd.Series"]  # and each linked target's least p-value
 
 MAX_LAG = 5
@@ -45,6 +46,15 @@ UNLINKED: dict[str, tuple[dict[str, Any], float]] = {
     "a fifth missing": ({"memory": 0.9}, MISSING),
     "shared rhythm": ({"memory": 0.5, "period": 24}, 0),
     "all of these at once": ({"memory": 0.9, "heavy_tails": True, "period": 24}, MISSING),
+}
+# What may befall independent series, or a linear autoregression.
+EVERYDAY: dict[str, Change] = {
+    "a daily rhythm whose size drifts": systems.with_drifting_rhythm,
+    "the same, peaking at other hours": partial(systems.with_drifting_rhythm, own_peaks=True),
+    "prices, linked by their returns": systems.as_prices,
+    "half are filled in by lines": systems.with_lines,
+    "a panel of 6 runs": partial(systems.as_panel, runs=6),
+    "a panel of 31 runs": partial(systems.as_panel, runs=31),
 }
 
 log = logging.getLogger(__name__)
@@ -85,23 +95,31 @@ def series_tables(client: "Client", realisations: int) -> Iterator[str]:
     header = ("series", "any link (α = 0.05)", "one with p_value ≤ 0.01")
     yield markdown(f"Share of targets with a link among independent series, {size}", header, rows)
 
-    rows = []
-    for kind in systems.PATTERNS:
-        alone, linked = (
-            _trials(client, partial(patterned, kind, links), 0, realisations)
-            for links in (False, True)
-        )
-        rows.append((kind, *_linked_shares(alone), np.mean([t.f1 for t, _ in linked])))
-    columns = ("shared by all series", *header[1:], "F1 of links on top")
-    yield markdown(f"Series that share a pattern, with no options, {size}", columns, rows)
+    patterns = {kind: partial(_with_pattern, kind) for kind in systems.PATTERNS}
+    for title, first, changes in (
+        ("Series that share a pattern", "shared by all series", patterns),
+        ("Everyday series", "series", EVERYDAY),
+    ):
+        rows = []
+        for name, change in changes.items():
+            alone, linked = (
+                _trials(client, partial(changed, change, links), 0, realisations)
+                for links in (False, True)
+            )
+            rows.append((name, *_linked_shares(alone), np.mean([t.f1 for t, _ in linked])))
+        columns = (first, *header[1:], "F1 of links on top")
+        yield markdown(f"{title}, with no options, {size}", columns, rows)
 
 
-def patterned(kind: str, links: bool, rng: np.random.Generator) -> Known:
-    """Independent series or a linear autoregression, on top of a shared pattern."""
+def changed(change: Change, links: bool, rng: np.random.Generator) -> Known:
+    """Independent series or a linear autoregression, after a change."""
     if links:
-        return systems.with_pattern(systems.linear(SERIES, STEPS, rng), kind, rng)
-    alone = systems.independent(SERIES, STEPS, rng, memory=rng.uniform(0, 0.8))
-    return systems.with_pattern(alone, kind, rng)
+        return change(systems.linear(SERIES, STEPS, rng), rng)
+    return change(systems.independent(SERIES, STEPS, rng, memory=rng.uniform(0, 0.8)), rng)
+
+
+def _with_pattern(kind: str, known: Known, rng: np.random.Generator) -> Known:
+    return systems.with_pattern(known, kind, rng)
 
 
 def _linked_shares(trials: Sequence[Trial]) -> list[float]:

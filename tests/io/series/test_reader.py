@@ -18,7 +18,7 @@ VALUES = [[1.5, 2], [np.nan, -3.25], [np.nan, np.nan], [7, 8]]
 
 def read(tmp_path, content, name="series.csv", **options):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return on_steps(read_series(str(tmp_path / name), **options))
+    return on_steps(*read_series(str(tmp_path / name), **options))
 
 
 @pytest.mark.parametrize(
@@ -184,8 +184,42 @@ def test_every_reported_file_has_its_series_and_its_time(shared):
     cases = json.loads((shared / "reported/series/expected.json").read_text())
     for name, case in cases.items():
         missing = ["-999"] if name == "sentinel.csv" else []
-        series = read_series(str(shared / "reported/series" / name), missing=missing)
+        (series,) = read_series(str(shared / "reported/series" / name), missing=missing)
         assert on_steps(series).shape == (600, 5 if name == "column-named-t.csv" else 4), name
         if case["links"]:
             edges = rngc.infer(series).edges
             assert edges[["source", "target"]].to_numpy().tolist() == case["links"], name
+
+
+def read_runs(tmp_path, content, **options):
+    (tmp_path / "panel.csv").write_text(content)
+    runs = read_series(str(tmp_path / "panel.csv"), **options)
+    return [on_steps(run)["a"].fillna(-1).tolist() for run in runs]
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("t", ["1", "2", "3", "5"]),
+        ("date", ["2024-01-01", "2024-01-02", "2024-01-03", "2024-01-05"]),
+        ("clock", ["22:00", "23:00", "00:00", "02:00"]),
+        ("year,month", ["2023,11", "2023,12", "2024,1", "2024,3"]),
+    ],
+)
+def test_each_run_of_a_panel_has_its_own_times(tmp_path, name, times):
+    rows = [f"{run},{time},{run}{i},0.5" for i, time in enumerate(times) for run in (7, 8)]
+    runs = read_runs(tmp_path, "\n".join([f"Site,{name},a,b", *rows]), run_id="site")
+    assert runs == [[70, 71, 72, -1, 73], [80, 81, 82, -1, 83]]
+
+
+def test_runs_without_times_keep_their_order_and_may_stand_apart(tmp_path):
+    content = "site,day,a,b\nx,one,3,1\nx,one,1,2\n,,,\nx,two,4,1\nx,two,2,2\n"
+    assert read_runs(tmp_path, content, run_id="site,day") == [[3, 1], [4, 2]]
+
+
+@pytest.mark.parametrize(
+    ("run_id", "message"), [("site", "line 3 names no run"), ("place", "no column place")]
+)
+def test_a_missing_run_is_named(tmp_path, run_id, message):
+    with pytest.raises(InputError, match=message):
+        read_runs(tmp_path, "site,a,b\nx,1,2\n,3,4\nx,5,6\nx,7,8\n", run_id=run_id)

@@ -6,6 +6,8 @@ from scipy.signal import lfilter
 import rngc
 from rngc.patterns.fit import Fit, Pattern
 from rngc.patterns.proposals import rhythm
+from rngc.patterns.removal import without_patterns
+from rngc.scores import score
 from rngc_jobs.simulate import series as systems
 from tests.rngc.test_network import pairs
 
@@ -93,3 +95,9 @@ def test_a_steep_curve_is_found_under_noise_with_memory():
     noise = systems.independent(6, 700, np.random.default_rng(6), memory=0.6).series
     curve = 80 * np.linspace(-1, 1, 700)[:, None] ** 4
     assert rngc.infer(noise + curve, alpha=0.01).edges.empty
+
+
+def test_gaps_give_a_slow_series_no_patterns():
+    rng = np.random.default_rng(8)
+    slow = systems.with_gaps(systems.independent(3, 4000, rng, memory=0.98), 0.05, rng)
+    assert not without_patterns(score(slow.series, None), np.arange(3), [], 6, rng).fitted.any()
