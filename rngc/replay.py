@@ -44,6 +44,26 @@ class Chains(NamedTuple):
         and only those, had more slack. Less slack acts as a later inbound flight does."""
         return _each_group(self, float(minutes), group[self.row].astype(np.int64), groups)
 
+    def slack_added(self, shift: np.ndarray) -> np.ndarray:
+        """What each entry's turn gains if each entry is scheduled `shift` minutes later."""
+        return np.where(self.follows, shift - np.roll(shift, 1), 0.0)
+
+    def changes(self, more_slack: np.ndarray) -> np.ndarray:
+        """How each entry's delay would change if each one's turn had that much more slack.
+
+        To take slack away, build the chains with slack that is negative where a turn is shorter
+        than it needs. Else an early aircraft would seem to leave such a turn time to spare.
+        """
+        return _changes(self, more_slack.astype(float))
+
+    def lateness_added(self, changes: np.ndarray) -> np.ndarray:
+        return np.maximum(self.delay + changes, 0) - np.maximum(self.delay, 0)
+
+    def without_each(self, shift: np.ndarray) -> np.ndarray:
+        """For each entry: how all lateness would change if it alone kept its old time."""
+        more_slack = self.slack_added(shift)
+        return _without_each(self, shift.astype(float), more_slack, self.changes(more_slack))
+
 
 @kernel
 def chain_order(inbound: np.ndarray) -> np.ndarray:
@@ -83,5 +103,30 @@ def _each_group(chains: Chains, more_slack: float, group: np.ndarray, groups: in
                 change, done[i] = change - more_slack, True
             change = _passed_on(chains, i, change)
             totals[group[start]] += max(chains.delay[i] + change, 0) - max(chains.delay[i], 0)
+            i += 1
+    return totals
+
+
+@kernel
+def _changes(chains: Chains, more_slack: np.ndarray) -> np.ndarray:
+    changes = np.zeros(len(more_slack))
+    for i in range(1, len(changes)):
+        if chains.follows[i]:
+            changes[i] = _passed_on(chains, i, changes[i - 1] - more_slack[i])
+    return changes
+
+
+@kernel
+def _without_each(
+    chains: Chains, shift: np.ndarray, more_slack: np.ndarray, planned: np.ndarray
+) -> np.ndarray:
+    """Fly each aircraft again from each moved flight, until it is as late as under the plan."""
+    totals = np.zeros(len(shift))
+    for start in range(len(shift)):
+        i, change = start, planned[start - 1]
+        while shift[start] and i < len(shift) and (i < start + 2 or change != planned[i - 1]):
+            undone = shift[start] * ((i == start) - (i == start + 1))
+            change = _passed_on(chains, i, change - more_slack[i] + undone) * chains.follows[i]
+            totals[start] += max(chains.delay[i] + change, 0) - max(chains.delay[i] + planned[i], 0)
             i += 1
     return totals
