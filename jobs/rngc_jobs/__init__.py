@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rngc_jobs.advice.planning import retime as retime
+    from rngc_jobs.advice.replaying import replay as replay
     from rngc_jobs.in_memory import Tables as Tables
     from rngc_jobs.in_memory import analyse as analyse
     from rngc_jobs.results.aircraft import aircraft as aircraft
@@ -18,6 +20,8 @@ _HOMES = {
     "Tables": "in_memory",
     "analyse": "in_memory",
     "buffers": "results.buffers",
+    "replay": "advice.replaying",
+    "retime": "advice.planning",
     "aircraft": "results.aircraft",
     "airlines": "results.scorecard",
     "compare": "results.compare",

@@ -17,7 +17,7 @@ from rngc_jobs.cli import logs
 
 COMMANDS = (
     "demo run ingest fetch status remove report "
-    "airlines explain flights aircraft compare buffers export infer validate"
+    "airlines explain flights aircraft compare buffers retime replay export infer validate"
 )
 
 app = typer.Typer(

@@ -15,6 +15,7 @@ from rngc_io.months import shifted
 from rngc_io.output.schemas import ALL
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate import blame, chains, changes, minutes
+from rngc_jobs.validate.advice import Airlines, advice_tables
 from rngc_jobs.validate.link_tables import TestedLinks, link_tables
 from rngc_jobs.validate.months import RealMonth, real_months
 from rngc_jobs.validate.scoring import UNKNOWN, rank_correlation, shown, table_of
@@ -69,6 +70,9 @@ def real_tables(client: "Client", settings: Settings, inputs: Sequence[str]) -> 
     yield from _minute_tables(examined)
     yield from _blame_tables(examined)
     yield _changes(examined)
+    paired = [m for m in months if {shifted(m.name, -1), shifted(m.name, 1)} & examined.keys()]
+    airlines = client.gather(client.map(Airlines.of, paired, pure=False))
+    yield from advice_tables(dict(zip((month.name for month in paired), airlines, strict=True)))
 
 
 def _changes(examined: dict[str, Examined]) -> str:

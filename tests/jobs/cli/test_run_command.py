@@ -40,7 +40,7 @@ def test_help_loads_nothing_heavy_and_lists_every_command():
     ]
     assert " ".join(listed) == (
         "demo run ingest fetch status remove report "
-        "airlines explain flights aircraft compare buffers export infer validate"
+        "airlines explain flights aircraft compare buffers retime replay export infer validate"
     )
 
 
