@@ -7,27 +7,41 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+USUAL_GROUPS = 30_000  # the scheduled flights of a US month
 
-def key_of(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
+
+def _key_of(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
     """A number for each row, which is equal where the columns `by` are. Null is a value too."""
     key = np.zeros(len(rows), np.int64)
     for name in by:
         column = rows[name].combine_chunks()
-        values = len(column.dictionary)
-        key *= values + 1
-        key += column.indices.fill_null(values).to_numpy()
+        key *= len(column.dictionary) + 1
+        key += _indices(column)
     return key
+
+
+def run_starts(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
+    """The rows at which the values of `by` change, and the first."""
+    key = _key_of(rows, by)
+    return np.flatnonzero(np.append(len(key) > 0, key[1:] != key[:-1]))
 
 
 def groups(rows: pa.Table, by: Sequence[str]) -> tuple[np.ndarray, pa.Table]:
     """Each row's group, and the groups' values of `by`."""
-    group, distinct = pd.factorize(key_of(rows, by))
-    example = np.empty(len(distinct), np.int64)
-    example[group] = np.arange(len(rows))
+    # A small table stays in the cache, and grows if it must.
+    group, distinct = pd.factorize(_key_of(rows, by), size_hint=USUAL_GROUPS)
+    example = np.empty(len(distinct), np.int32)
+    example[group] = np.arange(len(rows), dtype=np.int32)
     return group, rows.select(by).take(example)
 
 
 def is_among(column: pa.ChunkedArray, *values: str) -> np.ndarray:
     coded = column.combine_chunks()
     wanted = np.append(np.isin(coded.dictionary.to_numpy(False), values), False)
-    return wanted[coded.indices.fill_null(-1).to_numpy()]
+    return wanted.take(_indices(coded))
+
+
+def _indices(column: pa.DictionaryArray) -> np.ndarray:
+    """Null takes the place after the dictionary's last."""
+    indices = column.indices
+    return (indices.fill_null(len(column.dictionary)) if indices.null_count else indices).to_numpy()

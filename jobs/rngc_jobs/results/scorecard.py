@@ -1,6 +1,8 @@
 """How each airline did: punctuality as BTS counts it, and how its lateness grows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -10,17 +12,27 @@ from rngc_io.months import days_in
 from rngc_io.output.schemas import ALL, BRAND, FLIGHTS, ON_TIME_MINUTES
 from rngc_io.output.withheld import FIGURES
 from rngc_jobs.results import chains
-from rngc_jobs.results.grouping import is_among, key_of
+from rngc_jobs.results.grouping import groups, is_among, run_starts
 from rngc_jobs.results.output import Source, matching
 from rngc_jobs.results.published import records
 from rngc_jobs.results.scope import Answer, Piece, Scope, groups_of
 
 CAUSES = [name for name in FLIGHTS.names if name.startswith("reported_")]
+COUNTS = [
+    "flights",
+    "arrived",
+    "on_time",
+    "cancelled",
+    "diverted",
+    "departures",
+    "first_departures",
+]
 MINUTES = ["carried_minutes", "knock_on_minutes"]
 COLUMNS = [
     *("airline", "brand", "tail", "flight_date", "status", "departure_delay", "arrival_delay"),
     *(*chains.COLUMNS, *MINUTES, *CAUSES),
 ]
+BATCH_ROWS = 65_536
 # The sums that each reason in `metrics` makes unknown.
 WITHHELD = {
     "carried_withheld": [*MINUTES, "first_departures", "first_on_time"],
@@ -44,14 +56,15 @@ def airlines(
     rows = scorecard(tallies, scope.every_metrics, "airline")
     rows = _ranked(rows, sum(map(days_in, scope.months)))
     rows.insert(1, "name", [scope.name_of(each) for each in rows["airline"]])
-    (total,) = records(_strata(scope, tallies, [scope.stratum])) or [None]
+    strata = _strata(scope, tallies, [scope.stratum, *_groups_and_brands(scope)])
+    is_total = strata["stratum"] == scope.stratum
     return scope.about() | {
         "airport": code,
         "tail_share": scope.tail_share(),
         "warnings": scope.warnings(),
-        "total": total,
+        "total": next(iter(records(strata[is_total])), None),
         "airlines": rows,
-        "groups": _strata(scope, tallies, _groups_and_brands(scope)),
+        "groups": strata[~is_total].reset_index(drop=True),
     }
 
 
@@ -60,10 +73,28 @@ def tally(
 ) -> pd.DataFrame:
     """Sums over one month's `COLUMNS`, which add up over months. At an airport they are those of
     its arrivals, but the sums of departures are those of the flights that leave it."""
+    flights = flights.append_column("first", pa.array(_is_first(flights)))
+    # A batch stays in the processor's cache. Flights stand in order of airline, so adding up each
+    # run of equal keys leaves few rows.
+    keys, sums = [], []
+    for batch in flights.to_batches(BATCH_ROWS) or [pa.RecordBatch.from_pylist([], flights.schema)]:
+        rows = pa.table(batch)
+        starts = run_starts(rows, by)
+        keys.append(rows.select(by).take(starts))
+        sums.append({name: np.add.reduceat(each, starts) for name, each in _summed(rows, airport)})
+    group, names = groups(pa.concat_tables(keys), by)
+    totals = {
+        name: np.bincount(group, np.concatenate([each[name] for each in sums]), len(names))
+        for name in sums[0]
+    }
+    return pd.DataFrame({name: names[name].cast(pa.string()).to_pandas() for name in by} | totals)
+
+
+def _summed(flights: pa.Table, airport: str | None) -> Iterator[tuple[str, np.ndarray]]:
     arrival, departure = (flights[f"{end}_delay"].to_numpy() for end in ("arrival", "departure"))
     cancelled, every = is_among(flights["status"], "cancelled"), np.ones(len(flights), bool)
     left_on_time = (departure < ON_TIME_MINUTES) & ~cancelled
-    first = _is_first(flights) & ~cancelled
+    first = flights["first"].to_numpy() & ~cancelled
     arriving = {
         "flights": every,
         "arrived": ~np.isnan(arrival),
@@ -80,14 +111,10 @@ def tally(
         "first_departures": first,
         "first_on_time": first & left_on_time,
     }
-    # Flights stand in order of airline, so adding up each run of equal keys leaves few rows.
-    starts = np.flatnonzero(np.diff(key_of(flights, by), prepend=-1))
-    sums = flights.select(by).take(starts).to_pandas().astype("str")
     for end, columns in (("target", arriving), ("source", leaving)):
         here = is_among(flights[end], airport) if airport else None
         for name, values in columns.items():
-            sums[name] = np.add.reduceat(values if here is None else values * here, starts)
-    return sums.groupby(list(by), dropna=False, as_index=False).sum(skipna=False)
+            yield name, values if here is None else values * here
 
 
 def _is_first(flights: pa.Table) -> np.ndarray:
@@ -114,26 +141,26 @@ def scorecard(tallies: pd.DataFrame, metrics: Sequence[dict], by: str) -> pd.Dat
 
 
 def _figures(sums: pd.DataFrame) -> pd.DataFrame:
-    def share(part: str, whole: pd.Series) -> pd.Series:
-        return sums[part] / whole.where(whole > 0)
+    of = {str(name): column.to_numpy() for name, column in sums.items()}
 
-    counts = ["flights", "arrived", "on_time", "cancelled", "diverted", "departures"]
-    born, reported = sums["delay_minutes"] - sums["carried_minutes"], sums[CAUSES].sum(axis=1)
-    return (
-        sums[[*counts, "first_departures"]]
-        .astype("Int64")
-        .assign(
-            **sums[["delay_minutes", *MINUTES]],
-            on_time_share=share("on_time", sums["flights"]),
-            departure_on_time_share=share("departed_on_time", sums["departures"]),
-            first_on_time_share=share("first_on_time", sums["first_departures"]),
-            cancelled_share=share("cancelled", sums["flights"]),
-            minutes_per_flight=share("delay_minutes", sums["arrived"]),
-            carried_share=share("carried_minutes", sums["delay_minutes"]),
-            multiplier=1 + share("knock_on_minutes", born),
-            **{name.replace("minutes", "share"): share(name, reported) for name in CAUSES},
-        )
-    )
+    def share(part: str, whole: np.ndarray) -> np.ndarray:
+        return of[part] / np.where(whole > 0, whole, np.nan)
+
+    born = of["delay_minutes"] - of["carried_minutes"]
+    reported = np.sum([of[name] for name in CAUSES], axis=0)
+    figures = {
+        **{name: pd.array(of[name], "Int64") for name in COUNTS},
+        **{name: of[name] for name in ("delay_minutes", *MINUTES)},
+        "on_time_share": share("on_time", of["flights"]),
+        "departure_on_time_share": share("departed_on_time", of["departures"]),
+        "first_on_time_share": share("first_on_time", of["first_departures"]),
+        "cancelled_share": share("cancelled", of["flights"]),
+        "minutes_per_flight": share("delay_minutes", of["arrived"]),
+        "carried_share": share("carried_minutes", of["delay_minutes"]),
+        "multiplier": 1 + share("knock_on_minutes", born),
+        **{name.replace("minutes", "share"): share(name, reported) for name in CAUSES},
+    }
+    return pd.DataFrame(figures, sums.index)
 
 
 def _ranked(rows: pd.DataFrame, days: int) -> pd.DataFrame:
@@ -145,8 +172,8 @@ def _ranked(rows: pd.DataFrame, days: int) -> pd.DataFrame:
 
 
 def _groups_and_brands(scope: Scope) -> list[str]:
-    groups = {name for run in scope.runs.values() for name in groups_of(run)}
-    several = (name for name in scope.strata if name in groups or name.startswith(BRAND))
+    named = {name for run in scope.runs.values() for name in groups_of(run)}
+    several = (name for name in scope.strata if name in named or name.startswith(BRAND))
     return list(several) if scope.stratum == ALL else []
 
 
@@ -154,7 +181,9 @@ def _strata(scope: Scope, tallies: pd.DataFrame, names: Sequence[str]) -> pd.Dat
     """Rows of the scorecard for strata that may overlap."""
     parts = [tallies[:0].assign(stratum="")]
     for name in names:
-        for month, rows in tallies.groupby("month"):
-            parts.append(rows[matching(rows, scope.members(month, name))].assign(stratum=name))
+        # A group's members may change with the settings.
+        for members, months in groupby(scope.runs, partial(scope.members, stratum=name)):
+            ours = matching(tallies, {**members, "month": list(months)})
+            parts.append(tallies[ours].assign(stratum=name))
     rows = scorecard(pd.concat(parts, ignore_index=True), scope.every_metrics, "stratum")
     return rows.sort_values("on_time_share", ascending=False, ignore_index=True)

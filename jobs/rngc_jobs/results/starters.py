@@ -14,9 +14,10 @@ from rngc_jobs.results.published import frame
 from rngc_jobs.results.scope import Answer, Piece, Scope
 
 FLIGHT = ("airline", "flight_number", "source", "target")
+BORN = [f"{part}_minutes" for part in ("ground", "air", "held", "taxi")]
 COLUMNS = [
     *(*FLIGHT, "tail", "flight_date", *chains.COLUMNS),
-    *(f"{part}_minutes" for part in ("knock_on", "carried", "ground", "air", "held", "taxi")),
+    *("knock_on_minutes", "carried_minutes", *BORN),
 ]
 SUMS = ("flights", "chains", "legs", "knock_on_minutes", "from_origin_minutes")
 
@@ -68,8 +69,9 @@ def starts(flights: pa.Table, by: Sequence[str] = FLIGHT) -> pa.Table:
     carried = flights["carried_minutes"].to_numpy()
     for count, (_, earlier) in enumerate(chains.upstream(chains.inbound_rows(flights), carried), 1):
         legs[earlier] = count
-    (rows,) = (knock_on > 0).nonzero()
-    at_origin, at_destination = (minutes[rows] for minutes in chains.born_at_ends(flights))
+    started = knock_on > 0
+    (rows,) = started.nonzero()
+    at_origin, at_destination = chains.born_at_ends(flights.select(BORN).filter(started))
     minutes = knock_on[rows]
     sums = {
         "chains": None,
