@@ -9,6 +9,7 @@ from rngc_io.errors import InputError
 from rngc_io.output.withheld import withheld
 from rngc_jobs.results import chains
 from rngc_jobs.results.days import parse_day
+from rngc_jobs.results.grouping import as_text
 from rngc_jobs.results.output import Source
 from rngc_jobs.results.published import choose, frame
 from rngc_jobs.results.scope import Answer, Piece, Scope
@@ -29,19 +30,16 @@ def aircraft(source: Source, tail: str, *, day: str) -> Answer:
     scope = Scope.of_flights(source, day[:7])
     month = scope.flights_of(scope.pieces[0], COLUMNS)
     flights = month.filter(pc.equal(month["flight_date"], pa.scalar(day).cast(pa.date32())))
-    rows = frame(flights)
-    rows = rows.astype(dict.fromkeys(rows.select_dtypes("category"), "str"))
-    named = rows["tail"].copy()
-    number = rows["airline"] + rows["flight_number"]
-    asked = number.str.replace(" ", "") == tail.replace(" ", "").upper()
-    if asked.any() and not (named.str.upper() == tail.strip().upper()).any():
-        first = rows.loc[asked, "scheduled_departure"].idxmin()
-        named[first] = name = named.fillna(number)[first]
-    else:
+    rows, inbound = frame(as_text(flights)), chains.inbound_rows(flights)
+    flown_by = with_guesses(rows["tail"], inbound)
+    if (first := _first_leg_of(tail, rows)) is None:
         name = _choose_tail(tail, day, month, rows)
-    legs = rows[with_guesses(named, chains.inbound_rows(flights)) == name]
-    legs = legs.assign(guessed=legs["guessed"] | named[legs.index].isna())
-    legs = legs.sort_values("scheduled_departure", ignore_index=True).drop(columns="flight_date")
+    elif pd.isna(name := flown_by[first]):
+        name = _numbers(rows)[first]
+        flown_by = with_guesses(flown_by.astype("str").mask(rows.index == first, name), inbound)
+    legs = rows[flown_by == name].sort_values("scheduled_departure", ignore_index=True)
+    has_tail = legs["tail"].notna()
+    legs["guessed"] |= ~has_tail & (len(legs) > 1)
     warnings = scope.warnings()
     for verdict in scope.every_metrics:
         if (own := legs["airline"] == verdict["stratum"]).any():
@@ -49,12 +47,23 @@ def aircraft(source: Source, tail: str, *, day: str) -> Answer:
             legs.loc[own & bool(verdict["split_withheld"]), ON_SPLIT] = np.nan
             warnings += [t for t in withheld(verdict) if not any(t in w for w in warnings)]
     return scope.about() | {
-        "tail": name if (rows["tail"] == name).any() else None,
-        "asked": name,
+        "tail": name if has_tail.any() else None,
+        "flight": None if first is None else _numbers(rows)[first],
         "day": day,
         "warnings": warnings,
-        "legs": _on_local_clocks(legs, scope),
+        "legs": _on_local_clocks(legs.drop(columns="flight_date"), scope),
     }
+
+
+def _numbers(rows: pd.DataFrame) -> pd.Series:
+    return (rows["airline"] + rows["flight_number"]).str.replace(" ", "")
+
+
+def _first_leg_of(typed: str, rows: pd.DataFrame) -> int | None:
+    """The row of the flight that a user means; None if they mean a tail."""
+    wanted = typed.replace(" ", "").upper()
+    legs = rows.loc[_numbers(rows) == wanted, "scheduled_departure"]
+    return None if legs.empty or (rows["tail"] == wanted).any() else int(legs.idxmin())
 
 
 def with_guesses(tails: pd.Series, inbound: np.ndarray) -> pd.Series:
@@ -71,7 +80,7 @@ def with_guesses(tails: pd.Series, inbound: np.ndarray) -> pd.Series:
 def _choose_tail(typed: str, day: str, month: pa.Table, rows: pd.DataFrame) -> str:
     tails = sorted(filter(None, month["tail"].unique().to_pylist()))
     if not tails:
-        numbers = (rows["airline"] + rows["flight_number"]).dropna().unique()
+        numbers = _numbers(rows).dropna().unique()
         cure = f" Name a flight of {day}, such as {', '.join(numbers[:3])}." * bool(len(numbers))
         raise InputError(f"The flights of {day[:7]} have no tail numbers.{cure}")
     tail = choose(typed, tails, f"tail in {day[:7]}")

@@ -30,8 +30,8 @@ def of_months(output: Output, runs: Mapping[str, Run]) -> Iterator[str]:
     unlike = ((month, "; ".join(differences(run, runs[last]))) for month, run in runs.items())
     for reasons, months in _by_text(unlike).items():
         yield (
-            f"{listed(months)} was not computed as {last} was, which may itself make a "
-            f"difference: it was {reasons}."
+            f"{listed(months)} {_was(months)} not computed as {last} was, which may itself make a "
+            f"difference: {'it' if len(months) == 1 else 'each'} was {reasons}."
         )
 
 
@@ -43,7 +43,8 @@ def outdated(output: Output, runs: Mapping[str, Run]) -> Iterator[str]:
     )
     for words, months in _by_text(lacks).items():
         yield (
-            f"{listed(months)} was published by an earlier rngc, and lacks {words}. "
+            f"{listed(months)} {_was(months)} published by an earlier rngc, and "
+            f"{'lacks' if len(months) == 1 else 'each lacks'} {words}. "
             f"To add them, run `{output.cure(' --month '.join(months))}`."
         )
 
@@ -52,6 +53,10 @@ def of_figures(metrics: Iterable[Row]) -> Iterator[str]:
     """Why figures are withheld, from rows of `metrics` with their `month`."""
     reasons = ((row["month"], text) for row in metrics for text in withheld(row))
     return (f"{listed(months)}: {text}" for text, months in _by_text(reasons).items())
+
+
+def _was(months: list[str]) -> str:
+    return "was" if len(months) == 1 else "were"
 
 
 def _by_text(texts: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -41,6 +41,11 @@ def is_among(column: pa.ChunkedArray, *values: str) -> np.ndarray:
     return wanted.take(_indices(coded))
 
 
+def as_text(rows: pa.Table) -> pa.Table:
+    plain = (f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in rows.schema)
+    return rows.cast(pa.schema(plain))
+
+
 def _indices(column: pa.DictionaryArray) -> np.ndarray:
     """Null takes the place after the dictionary's last."""
     indices = column.indices

@@ -79,7 +79,8 @@ class Scope:
 
     def narrowed(self, airline: str) -> "Scope":
         """To the stratum that a user means, and the months that hold it."""
-        stratum = published.choose(airline, self.strata, self._kind)
+        kind = f"{self._kind} that the run gave tables of its own"
+        stratum = published.choose(airline, self.strata, kind)
         pieces = tuple(p for p in self.pieces if stratum in self.runs[p.month]["strata"])
         return replace(self, stratum=stratum, pieces=pieces)
 

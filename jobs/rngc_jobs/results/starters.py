@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from rngc_io.output.schemas import ALL
 from rngc_jobs.results import chains
-from rngc_jobs.results.grouping import groups, is_among
+from rngc_jobs.results.grouping import as_text, groups, is_among
 from rngc_jobs.results.output import Source
 from rngc_jobs.results.published import frame
 from rngc_jobs.results.scope import Answer, Piece, Scope
@@ -105,7 +105,7 @@ def ranking(months: Iterable[pa.Table], by: Sequence[str] = FLIGHT) -> pd.DataFr
     worst = worst.set_column(1, "worst_date", worst["worst_date"].cast(pa.string()))
     kept = sums["chains"] > 0
     sums = {name: values[kept] for name, values in sums.items()}
-    rows, worst = (frame(_as_text(each.filter(kept))) for each in (keys, worst))
+    rows, worst = (frame(as_text(each.filter(kept))) for each in (keys, worst))
     origin_share = sums["from_origin_minutes"] / sums["knock_on_minutes"]
     rows = rows.assign(
         flights=sums["flights"].astype(int),
@@ -127,8 +127,3 @@ def _highest(values: np.ndarray, group: np.ndarray, count: int) -> pa.Array:
     (found,) = (values == highest[group]).nonzero()
     place[group[found]] = found
     return pa.array(place, mask=place < 0)
-
-
-def _as_text(rows: pa.Table) -> pa.Table:
-    plain = (f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in rows.schema)
-    return rows.cast(pa.schema(plain))

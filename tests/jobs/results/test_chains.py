@@ -96,3 +96,5 @@ def test_a_leg_without_a_tail_is_marked_as_a_guess(out, tmp_path):
     rows = listed(said("aircraft", tmp_path, tail, "--day", day), "Leg by leg")
     assert [row[1] for row in rows] == [leg["flight_number"] for leg in legs]
     assert [row[-1] == "guess" for row in rows[:2]] == [False, True]
+    by_flight = "aircraft", tmp_path, "".join(rows[1][:2]), "--day", day
+    assert listed(said(*by_flight), "Leg by leg") == rows

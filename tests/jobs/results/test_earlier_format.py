@@ -32,6 +32,7 @@ def test_explain_and_export_show_the_links_and_say_what_is_lacking(old, tmp_path
     text = said("explain", old, link["target"])
     first = listed(text, "Delay comes from")[0]
     assert (first[0], first[-1]) == (link["source"], str(link["lag"]))
+    assert "mean delay" in text
     arrivals = answered("explain", old, link["target"], "--month", "2006")["arrivals"]
     assert arrivals["flights"] > 0
     assert (arrivals["on_time"], arrivals["carried_minutes"]) == (None, None)

@@ -9,7 +9,7 @@ from rngc_jobs.results.text.layout import number, paragraphs
 
 def describe(answer: Answer, _top: int | None) -> str:
     legs = records(answer["legs"])
-    name = answer["tail"] or f"The aircraft of {answer['asked']}"
+    name = answer["tail"] or f"The aircraft of {answer['flight']}"
     late = sum(leg["delay_minutes"] for leg in legs)
     opening = f"{name} on {answer['day']}: {counted(len(legs), 'leg')}, {late:,.0f} minutes late."
     key = (

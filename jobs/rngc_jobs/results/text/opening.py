@@ -51,7 +51,8 @@ def _traffic(answer: Answer) -> str:
     if arrivals["diverted"]:
         text += f", {arrivals['diverted']:,} diverted"
     if not arrivals["arrived"]:
-        return f"{text}."
+        mean = None if answer["day"] else answer.get("mean_delay")
+        return f"{text}." if mean is None else f"{text}; mean delay {mean:z.1f} min."
     text += f"; {ratio(arrivals['delay_minutes'], arrivals['arrived'], '.1f')} minutes per flight"
     if answer["day"]:
         return f"{text}, beside {usual['minutes_per_flight']:.1f} over all days."

@@ -11,7 +11,7 @@ def describe(answer: Answer, top: int | None) -> str:
     title = f"Flights that start the worst chains{place}: {label(answer)}"
     rows, warnings = records(answer["flights"][:top]), layout.warnings(answer["warnings"])
     if not rows:
-        nothing = "They cannot be ranked." if answer["withheld"] else "None started a chain."
+        nothing = "They cannot be ranked." if answer["withheld"] else "No flight started a chain."
         return layout.page(paragraphs(title, nothing), warnings)
     first = rows[0]
     opening = (
