@@ -1,4 +1,4 @@
-"""What each part of the default search is worth: the search with that one part taken out.
+"""What each part of our two searches is worth: the search with that one part taken out.
 
 python -m benchmarks.ablation [MONTH_FILE]
 """
@@ -13,13 +13,12 @@ from unittest.mock import patch
 
 import numba
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from rngc.search import calibrated, nonlinear, stand_ins
 from rngc_configs.settings import Settings
 from rngc_io.flights.discover import discover
-from rngc_jobs.model.links import conditions, inbound, lateness
+from rngc_jobs.model.links import conditions, damping, inbound, routes, sources
 from rngc_jobs.simulate import series
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate import links
@@ -29,7 +28,7 @@ from rngc_jobs.validate.scoring import markdown
 from rngc_jobs.validate.series import trial
 
 Removal = AbstractContextManager[object]
-SHOWN = ("links", "reported minutes", "precision", "carried minutes", "phantoms", "`phantom_rate`")
+SHOWN = ("links", "precision", "carried minutes", "reported minutes", "phantoms", "`phantom_rate`")
 VAST = 1e6
 
 
@@ -38,10 +37,10 @@ def changed(**constants: float) -> Iterator[None]:
     """Other constants in the candidate's kernel, which must be compiled anew to see them."""
     with ExitStack() as stack:
         for name, value in constants.items():
-            for module in (inbound, lateness):
+            for module in (inbound, damping):
                 if hasattr(module, name):
                     stack.enter_context(patch.object(module, name, value))
-        for name in ("_by_timetable", "_demand", "_expect"):
+        for name in ("value_of", "_by_timetable", "_demand", "_expect"):
             uncached = numba.njit(getattr(inbound, name).py_func, fastmath=True)
             stack.enter_context(patch.object(inbound, name, uncached))
         yield
@@ -55,7 +54,7 @@ def wrapped(owner: Any, name: str, change: Callable[[Any], Any]) -> Removal:
 
 def on_flights(file: str) -> Iterator[list[str]]:
     (month,) = real_months(discover([file]), Settings(airlines="none"))
-    flights, reported = month.flights(), month.reported_minutes()
+    flights = month.flights()
 
     def without_conditions(*rows: int) -> Removal:
         return wrapped(conditions.TargetConditions, "of_routes", lambda z: np.delete(z, rows, 0))
@@ -65,6 +64,12 @@ def on_flights(file: str) -> Iterator[list[str]]:
 
     def slope() -> Removal:
         return wrapped(inbound.Inbound, "of_arrivals", no_threshold)
+
+    def without_standing() -> Removal:
+        return wrapped(sources.Sources, "candidate", lambda c: c._replace(standing=c.standing * 0))
+
+    def on_arrival(arrivals: routes.Arrivals) -> routes.Arrivals:
+        return replace(arrivals, outcome=arrivals.damped, after_gate=arrivals.after_gate * 0)
 
     removals: dict[str, list[Removal]] = {
         "nothing": [],
@@ -76,17 +81,22 @@ def on_flights(file: str) -> Iterator[list[str]]:
         "the origin's region": [without_conditions(4)],
         "all conditions but the target's past": [without_conditions(1, 2, 3, 4)],
     }
-    for name, parts in removals.items():
-        with ExitStack() as stack:
-            for part in parts:
-                stack.enter_context(part)
-            counts = [
-                links.as_flown(month.tables(without_tails(flights)), reported),
-                links.timetable_flown_again(month, flights),
-                links.phantom_routes(month, flights),
-            ]
-        cells = link_cells(pd.concat(counts, axis=1).loc["all"])
-        yield [name, *(cells[column] for column in SHOWN)]
+    with_tails: dict[str, list[Removal]] = {
+        "nothing": [],
+        "the aircraft that stood beside": [without_standing()],
+        "judging flights at the gate": [wrapped(routes.Arrivals, "of", on_arrival)],
+    }
+    for tails, each in ((False, removals), (True, with_tails)):
+        for name, parts in each.items():
+            with ExitStack() as stack:
+                for part in parts:
+                    stack.enter_context(part)
+                tables = month.tables(flights if tails else without_tails(flights))
+                counts = links.all_counts(month, tables, tails)
+            for rule in (links.SEARCH, links.NAIVE)[: 1 if parts else 2]:
+                cells = link_cells(counts.loc[rule].loc["all"])
+                without = name if rule == links.SEARCH else "a search: the naive rule"
+                yield ["yes" if tails else "no", without, *(cells[column] for column in SHOWN)]
 
 
 def on_series(realisations: int = 20) -> Iterator[tuple]:
@@ -116,7 +126,7 @@ def on_series(realisations: int = 20) -> Iterator[tuple]:
 if __name__ == "__main__":
     threadpool_limits(1)
     if sys.argv[1:]:
-        print(markdown("Flights", ["without", *SHOWN], list(on_flights(sys.argv[1]))))
+        print(markdown("Flights", ["tails", "without", *SHOWN], list(on_flights(sys.argv[1]))))
     else:
         header = ["without", "Hénon, K = 15", "squares", "linear, a fifth missing"]
         print(markdown("F1", header, list(on_series())))

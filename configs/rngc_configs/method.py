@@ -12,7 +12,9 @@ class Method(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    preset: Literal["default", "paper", "ngc", "te", "gc"] = "default"
+    preset: Literal["default", "paper", "ngc", "te", "gc"] = Field(
+        default="default", description="On flights the default is `routes`, rngc's own search."
+    )
     k: int | None = Field(default=None, description="The neighbours of the paper's estimator.")
     m: int | None = Field(default=None, description="The paper's steps with exact CMI.")
     max_lag: int = Field(default=6, ge=1, le=24, description="The largest lag, in hours.")
@@ -30,6 +32,14 @@ class Method(BaseModel):
     groups: dict[str, tuple[str, ...]] = Field(
         default={}, description="Strata of several airlines, each with their codes."
     )
+
+    @field_validator("preset", mode="before")
+    @classmethod
+    def _one_name_for_one_search(cls, preset: Any) -> Any:
+        """Published months hold the name `default`, and `routes` must not outdate them."""
+        if preset == "surface":
+            raise ValueError("surface is the search on series; that on flights is routes")
+        return "default" if preset == "routes" else preset
 
     @field_validator("groups", mode="before")
     @classmethod

@@ -12,6 +12,7 @@ from rngc.jit import summing_kernel
 
 LEAST_FREEDOM = 5  # With fewer degrees of freedom, a fit says nothing.
 EXPLAINED = 1e-8  # A variable with less than this share of its sum of squares left adds nothing.
+STEPS = 8  # towards a robust slope; each leaves about a fifth of the way
 _SLOPE, _PLAIN_T, _CLUSTERED_T, _SKEW, _FREEDOM, _CLUSTERS, _CORRELATION = range(7)
 
 
@@ -22,6 +23,7 @@ class Fits(NamedTuple):
     p_value: np.ndarray  # one-sided, for a positive slope
     information: np.ndarray  # I(target; candidate | conditions) on the group's rows, in nats
     errors: np.ndarray  # by row
+    news: np.ndarray  # by row: the part of the candidate that the conditions do not explain
 
 
 def fit_groups(
@@ -35,8 +37,9 @@ def fit_groups(
     lets the rows of a `cluster`, such as a day, depend on each other in any way. It is an
     approximation, which is somewhat too small where 30 clusters hold nearly all of the variance.
     """
-    figures, errors = np.zeros((7, len(starts) - 1)), np.zeros(variables.shape[1], np.float32)
-    _fit(variables, starts, cell, cluster, figures, errors)
+    figures = np.zeros((7, len(starts) - 1))
+    errors, news = np.zeros((2, variables.shape[1]), np.float32)
+    _fit(variables, starts, cell, cluster, figures, errors, news)
     skew = np.maximum(figures[_SKEW], 1e-6)
     # Wilson and Hilferty's cube root makes a skewed statistic nearly symmetric.
     symmetric = 6 / skew * (np.cbrt(1 + skew * figures[_PLAIN_T] / 2) - 1) + skew / 6
@@ -45,7 +48,8 @@ def fit_groups(
         stdtr(np.maximum(figures[_CLUSTERS] - 1, 1), -figures[_CLUSTERED_T]),
     )
     information = -0.5 * np.log1p(-np.minimum(figures[_CORRELATION] ** 2, 1 - 1e-9))
-    return Fits(figures[_SLOPE], np.where(figures[_FREEDOM] > 0, p_value, 1), information, errors)
+    p_value = np.where(figures[_FREEDOM] > 0, p_value, 1)
+    return Fits(figures[_SLOPE], p_value, information, errors, news)
 
 
 @summing_kernel
@@ -56,6 +60,7 @@ def _fit(
     cluster: np.ndarray,
     figures: np.ndarray,
     errors: np.ndarray,
+    news: np.ndarray,
 ) -> None:
     count = len(variables)
     work, whole = np.empty(variables.shape), np.empty(count)
@@ -96,6 +101,7 @@ def _fit(
         sums[:] = 0
         for i in range(rows):
             errors[first + i] = error = y[i] - slope * x[i]
+            news[first + i] = x[i]
             sums[days[i]] += x[i] * error
             xxx += x[i] * x[i] * x[i]
             yyy += y[i] * y[i] * y[i]
@@ -111,6 +117,47 @@ def _fit(
             for total in sums:
                 figures[_CLUSTERS, group] += total != 0
             figures[_CORRELATION, group] = xy / np.sqrt(xx * yy)
+
+
+@summing_kernel
+def robust_slopes(
+    news: np.ndarray,
+    cause: np.ndarray,
+    outcome: np.ndarray,
+    starts: np.ndarray,
+    cluster: np.ndarray,
+    limit: float,
+) -> np.ndarray:
+    """Two rows, by group: the slope of `outcome` on `cause` in their own units, and its standard
+    error with clusters. Both are NaN where `cause` does not rise with `news`.
+
+    The slope is the one that leaves errors which `news`, from a fit, cannot predict. So that fit's
+    conditions hold here too, although it read other scales. Errors count up to `limit`, as Huber's.
+    """
+    out, sums = np.full((2, len(starts) - 1), np.nan), np.empty(cluster.max() + 1)
+    most = np.float32(limit)
+    for group in range(len(starts) - 1):
+        rows = slice(starts[group], starts[group + 1])
+        z, x, y, days = news[rows], cause[rows], outcome[rows], cluster[rows]
+        rise = _dot(z, x)
+        if rise <= 0:
+            continue
+        slope, level, inside = np.float32(1), np.float32(0), np.float32(0)
+        for _ in range(STEPS):
+            total = predicted = inside = np.float32(0)
+            for i in range(len(z)):
+                error = y[i] - level - slope * x[i]
+                counted = min(max(error, -most), most)
+                total += counted
+                predicted += z[i] * counted
+                inside += np.float32(counted == error)
+            slope += np.float32(predicted / rise)
+            level += total / np.float32(len(z))
+        sums[:] = 0
+        for i in range(len(z)):
+            sums[days[i]] += z[i] * min(max(y[i] - level - slope * x[i], -most), most)
+        out[0, group], out[1, group] = slope, np.sqrt(_dot(sums, sums)) / rise * len(z) / inside
+    return out
 
 
 @summing_kernel

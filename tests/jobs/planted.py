@@ -14,7 +14,7 @@ from rngc_io.output.publish import encode
 from rngc_io.output.schemas import FORMAT_VERSION, RESULT_TABLES, RUNS
 from rngc_io.tables import table_path
 from rngc_jobs.model.links.inputs import SearchInputs
-from rngc_jobs.model.links.targets import Link, TargetResult
+from rngc_jobs.model.links.targets import Effect, Link, TargetResult
 from rngc_jobs.model.month import build_month
 from rngc_jobs.model.steps import count_minutes, reduce_stratum
 from rngc_jobs.simulate.flights import System, routes, world
@@ -36,7 +36,7 @@ def reduce(flights, month, links, stratum="all", control=(), method=METHOD, sett
             for i, ((s, t), lags) in enumerate(links.items())
             if t == code and s in nodes
         )
-        effects = tuple(link.weight / 2 for link in found)
+        effects = tuple(Effect(link.weight / 2) for link in found)
         shifted = tuple(nodes[s] for s, t in control if t == code and s in nodes)
         results.append(TargetResult(node, found, effects, shifted, len(found), 2, 0))
     pieces, tables, totals = count_minutes(built, flights)

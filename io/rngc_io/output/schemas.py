@@ -25,6 +25,16 @@ def _with_baseline(name: str, meaning: str) -> list[pa.Field]:
     ]
 
 
+def _interval(name: str) -> list[pa.Field]:
+    return [
+        _column(f"{name}_{end}", NUMBER, "minutes per minute", meaning)
+        for end, meaning in (
+            ("low", f"The lower end of the 95% interval of `{name}`."),
+            ("high", "Its upper end."),
+        )
+    ]
+
+
 _RUN_ID = _column("run_id", TEXT, "", "The run that published the month; equal in all tables.")
 _STRATUM = _column("stratum", TEXT, "", "`all`, an airline's code, a group, or such as `brand:UA`.")
 _AIRPORT = _column("airport", TEXT, "", "The airport's code.")
@@ -74,6 +84,10 @@ EDGES = pa.schema([
     _column("effect", NUMBER, "minutes per minute", "Delay at the target for delay at the source."),
     _column("carried_minutes", NUMBER, "minutes",
             "Lateness that came with the aircraft on the link's direct flights."),
+    *_interval("effect"),
+    _column("passed_on", NUMBER, "minutes per minute",
+            "The same as `effect`, but for the route's own flights alone."),
+    *_interval("passed_on"),
 ])
 
 AIRPORTS = pa.schema([

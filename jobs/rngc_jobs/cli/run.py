@@ -40,7 +40,8 @@ def run(
         str | None, _option("all|none|top10|AA,WN", "Airlines with a network of their own.", "all")
     ] = None,
     preset: Annotated[
-        str | None, _option("default|paper|ngc|te|gc", "The search.", "default")
+        str | None,
+        _option("routes|paper|ngc|te|gc", "Our search, or one of the paper's.", "routes"),
     ] = None,
     source: Annotated[
         str | None, _option("arrival|departure", "The sources' delay.", "arrival")

@@ -11,6 +11,7 @@ from rngc_io.airports import Airport, describe
 from rngc_jobs.model.geography import Clocks
 from rngc_jobs.model.legs import Legs, read_legs
 from rngc_jobs.model.strata import Stratum
+from rngc_jobs.model.tails import Tails, follow_tails
 from rngc_jobs.model.turns import Stays
 
 
@@ -22,6 +23,7 @@ class Month:
     airports: tuple[Airport, ...]  # as `legs` numbers them
     clocks: Clocks
     stays: Stays
+    tails: Tails
     strata: dict[str, Stratum]
 
 
@@ -32,4 +34,5 @@ def build_month(
     legs = read_legs(flights)
     airports = tuple(describe(legs.airports, inputs).values())
     named = {each: Stratum.named(each, method.groups) for each in strata}
-    return Month(name, method, legs, airports, Clocks.of(airports, legs), Stays.of(legs), named)
+    clocks = Clocks.of(airports, legs)
+    return Month(name, method, legs, airports, clocks, Stays.of(legs), follow_tails(legs), named)

@@ -40,6 +40,12 @@ class Board:
         station, or one before the first, that is longer than any month."""
         return np.where(entry >= 0, station * _SPAN + minute - self.keys[entry.clip(0)], _SPAN)
 
+    def nearest(self, station: np.ndarray, minute: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row that is nearest to each `minute` at its `station`, and how far from it."""
+        after = self.until(station, minute - 1).clip(max=len(self.rows) - 1)
+        early, late = (abs(self.minutes_before(station, minute, at)) for at in (after - 1, after))
+        return self.rows[after - (early <= late)], np.minimum(early, late)
+
 
 @kernel
 def _count_until(keys: np.ndarray, wanted: np.ndarray, counts: np.ndarray) -> None:

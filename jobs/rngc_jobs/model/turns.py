@@ -1,11 +1,12 @@
-"""How long an aircraft stays between landing and leaving again, as the timetable tells it."""
+"""How long an aircraft stays between landing and leaving again, and how long it must."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from rngc_jobs.model.legs import Legs, quantiles
+from rngc_jobs.model.legs import UNKNOWN, Legs, quantiles
 from rngc_jobs.model.stations import Board
+from rngc_jobs.model.tails import actual_times
 
 # No airliner turns round faster than the first. One that stays longer than the second has so much
 # slack that it next to never passes delay on.
@@ -31,6 +32,27 @@ class Stays:
         board = Board.of(legs.station(legs.destination), legs.arrival, np.flatnonzero(legs.arrived))
         quick = _quick_turn_minutes(legs, board)
         return cls(board, quick, _likelihood_of_stay(quick))
+
+
+def needed_minutes(
+    legs: Legs, inbound: np.ndarray, notice: int = SHORTEST_TURN_MINUTES
+) -> np.ndarray:
+    """For each flight, the time that its turn needs: the median time on the ground of aircraft
+    that came in too late to leave on time, with less than `notice` to go. That is taken at
+    the flight's station or, where those are too few, over its airline."""
+    left, landed = actual_times(legs)
+    pressed = landed[inbound] > legs.departure - notice
+    rows = np.flatnonzero((inbound != UNKNOWN) & legs.arrived & pressed)
+    stay = left[rows] - landed[inbound[rows]]
+    needed = np.full(len(legs), float(USUAL_TURN_MINUTES))
+    airlines = len(legs.airlines)
+    for group, groups in (
+        (legs.airline, airlines),
+        (legs.station(legs.origin), airlines * len(legs.airports)),
+    ):
+        median, turns = quantiles(group[rows], stay, 0.5, groups)
+        needed = np.where(turns[group] >= FEWEST_TURNS, median[group], needed)
+    return needed
 
 
 def _quick_turn_minutes(legs: Legs, arrivals: Board) -> np.ndarray:

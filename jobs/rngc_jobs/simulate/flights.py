@@ -11,7 +11,7 @@ from rngc.seeding import generator
 from rngc_io.flights.schema import completed
 from rngc_io.months import days_in
 from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, read_legs, runs
-from rngc_jobs.simulate.flying import World
+from rngc_jobs.simulate.flying import World, tail_numbers
 from rngc_jobs.simulate.schedule import (
     LONG_TURN_MINUTES,
     SHORTEST_TURN_MINUTES,
@@ -58,7 +58,7 @@ def world(system: System, month: str, seed: int) -> World:
     inbound = _inbound(schedule, days, rng).ravel()
     slack = departure.ravel() - arrival.ravel()[inbound] - SHORTEST_TURN_MINUTES
 
-    timetable = _timetable(schedule, month, departure, arrival, cancelled, _tails(inbound))
+    timetable = _timetable(schedule, month, departure, arrival, cancelled, tail_numbers(inbound))
     legs = read_legs(timetable)
     place = np.append(np.argsort(legs.row), UNKNOWN)
     columns = slack.astype(float), on_ground, np.where(cancelled, np.nan, en_route)
@@ -85,14 +85,6 @@ def _inbound(schedule: Schedule, days: int, rng: np.random.Generator) -> np.ndar
     ours, theirs = inbound[first], inbound[second]
     inbound[first], inbound[second] = np.where(swapped, [theirs, ours], [ours, theirs])
     return inbound
-
-
-def _tails(inbound: np.ndarray) -> np.ndarray:
-    """Number the aircraft by following each flight back to its aircraft's first."""
-    first = np.where(inbound == UNKNOWN, np.arange(len(inbound)), inbound)
-    while (first != first[first]).any():
-        first = first[first]
-    return np.unique(first, return_inverse=True)[1]
 
 
 def _weather(schedule: Schedule, hours: int, storms: int, rng: np.random.Generator) -> np.ndarray:

@@ -67,6 +67,14 @@ def by_route(legs: Legs, minutes: np.ndarray) -> pd.Series:
     return pd.Series(np.add.reduceat(minutes, starts), pd.MultiIndex.from_arrays(keys))
 
 
+def tail_numbers(inbound: np.ndarray) -> np.ndarray:
+    """Number the aircraft by following each flight back to its aircraft's first."""
+    first = np.where(inbound == UNKNOWN, np.arange(len(inbound)), inbound)
+    while (first != first[first]).any():
+        first = first[first]
+    return np.unique(first, return_inverse=True)[1]
+
+
 def without_tails(flights: pa.Table) -> pa.Table:
     return with_column(flights, "tail", pa.nulls(len(flights), flights["tail"].type))
 

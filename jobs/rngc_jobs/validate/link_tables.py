@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,53 +10,83 @@ import pandas as pd
 from rngc_io.months import shifted
 from rngc_io.output.schemas import ALL
 from rngc_jobs.validate import links
-from rngc_jobs.validate.months import ROUTE, RealMonth
+from rngc_jobs.validate.months import RealMonth
 from rngc_jobs.validate.scoring import rank_correlation, shown, table_of
 
 FEWEST_AIRLINE_LINKS = 5  # for an airline to have a row, or a part in a correlation
+
+
+class Trial(NamedTuple):
+    """Of one month, with its tails or without."""
+
+    counts: pd.DataFrame  # by rule and stratum
+    links: dict[str, pd.MultiIndex]  # by rule
 
 
 @dataclass(frozen=True)
 class TestedLinks:
     """All that the tests of links found in one month."""
 
-    counts: pd.DataFrame  # by stratum
-    links: pd.MultiIndex
-    airports: pd.DataFrame  # of the whole system
+    trials: dict[bool, Trial]  # by whether the search saw the tails
+    airports: pd.DataFrame  # of the whole system, without tails
 
     @classmethod
     def of(cls, month: RealMonth, tables: links.Tables) -> "TestedLinks":
         """`tables` are those of the month without its tails."""
-        flights = month.flights()
-        counts = links.as_flown(tables, month.reported_minutes()).join(
-            [links.timetable_flown_again(month, flights), links.phantom_routes(month, flights)]
-        )
-        edges = pd.MultiIndex.from_frame(tables["edges"][ROUTE])
-        return cls(counts, edges, tables["airports"].query("stratum == @ALL"))
+        flights, seen = month.flights(), {False: tables}
+        if flights["tail"].null_count < len(flights):
+            seen[True] = month.tables(flights)
+        trials = {
+            tails: Trial(links.all_counts(month, each, tails), links.named_links(each))
+            for tails, each in seen.items()
+        }
+        return cls(trials, tables["airports"].query("stratum == @ALL"))
 
 
 def link_tables(examined: dict[str, TestedLinks]) -> Iterator[str]:
-    for month, found in examined.items():
-        if later := examined.get(shifted(month, 1)):
-            returned = pd.Series(found.links.isin(later.links), found.links).groupby("stratum")
-            found.counts[["followed", "returned"]] = returned.agg(["size", "sum"])
-    counts = pd.concat({month: found.counts for month, found in examined.items()}, names=["month"])
-    counts = counts.select_dtypes("number")
+    for tails, seen in ((True, "with tails"), (False, "without tails")):
+        trials = {
+            month: each.trials[tails] for month, each in examined.items() if tails in each.trials
+        }
+        if trials:
+            yield from _by_scope(trials, seen)
+    yield _findings(examined)
+
+
+def _by_scope(trials: dict[str, Trial], seen: str) -> Iterator[str]:
+    by_month = {
+        month: pd.concat([trial.counts, _returned(trial, trials.get(shifted(month, 1)))], axis=1)
+        for month, trial in trials.items()
+    }
+    counts = pd.concat(by_month, names=["month"]).select_dtypes("number")
     is_system = counts.index.get_level_values("stratum") == ALL
     scopes = {
         "the whole system": counts[is_system].droplevel("stratum"),
-        "single airlines, added up": counts[~is_system].groupby("month").sum(min_count=1),
+        "single airlines, added up": counts[~is_system].groupby(["month", "rule"]).sum(min_count=1),
         "single airlines, over all months": counts[~is_system]
-        .groupby("stratum")
+        .groupby(["stratum", "rule"])
         .sum(min_count=1)
         .query("links >= @FEWEST_AIRLINE_LINKS")
         .drop(columns="top_linked", errors="ignore"),
     }
     for scope, rows in scopes.items():
-        cells = [{rows.index.name: name} | link_cells(row) for name, row in rows.iterrows()]
+        cells = [
+            {rows.index.names[0]: name, "rule": rule} | link_cells(row)
+            for (name, rule), row in rows.sort_index(ascending=[True, False]).iterrows()
+        ]
         if cells:
-            yield table_of(f"Links of {scope}", cells)
-    yield _findings(examined)
+            yield table_of(f"Links of {scope}, {seen}", cells)
+
+
+def _returned(trial: Trial, later: Trial | None) -> pd.DataFrame | None:
+    """By rule and stratum: the links, and those that are named again a month later."""
+    if later is None:
+        return None
+    again = {
+        rule: pd.Series(ours.isin(later.links[rule]), ours) for rule, ours in trial.links.items()
+    }
+    by_stratum = pd.concat(again, names=["rule"]).groupby(["rule", "stratum"])
+    return by_stratum.agg(followed="size", returned="sum")
 
 
 def link_cells(row: pd.Series) -> dict[str, str]:
@@ -70,15 +101,18 @@ def link_cells(row: pd.Series) -> dict[str, str]:
     relabelled, real = (share(f"{k}_links", f"{k}_routes") for k in ("relabelled", "real"))
     return {
         "links": shown(count("links"), ",.0f"),
+        "precision": shown(share("again_right", "again_links"), ".3f"),
+        "at equal traffic": shown(share("equal_linked", "equal_others"), ".2f"),
+        "carried minutes": shown(share("again_linked", "again_all")),
         "reported minutes": shown(share("reported_linked", "reported_all")),
         "top 100": shown(count("top_linked"), ".0f"),
         "hubs' sources": shown(count("hub_sources"), ".0f"),
         "next month": shown(share("returned", "followed")),
-        "precision": shown(share("again_right", "again_links"), ".3f"),
-        "carried minutes": shown(share("again_linked", "again_all")),
         "phantoms": shown(relabelled / (real or np.nan)),
         "`phantom_rate`": shown(share("phantom_links", "phantom_routes")),
         "control": shown(share("control_targets", "nodes")),
+        "covered": shown(share("again_covered", "again_intervals")),
+        "width": shown(share("again_widths", "again_intervals"), ".2f"),
     }
 
 
@@ -88,7 +122,8 @@ def _findings(examined: dict[str, TestedLinks]) -> str:
     rows = []
     for month, found in examined.items():
         nodes = found.airports.query("analysed")
-        airlines = found.counts.drop(ALL).query("links >= @FEWEST_AIRLINE_LINKS")
+        airlines = found.trials[False].counts.loc[links.SEARCH].drop(ALL)
+        airlines = airlines.query("links >= @FEWEST_AIRLINE_LINKS")
         pairs = {
             "airport: out-degree": (nodes, nodes["out_degree"] - nodes["control_out_degree"]),
             "airport: reach for each flight": (nodes, nodes["reach_minutes"] / nodes["flights"]),

@@ -1,8 +1,10 @@
 """The whole job on simulated flights, scored against the links that really carry delay."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +20,7 @@ from rngc_io.tables import read_table
 from rngc_jobs.pipeline.outcome import Outcome
 from rngc_jobs.pipeline.run import run
 from rngc_jobs.simulate.flights import System, routes, world
+from rngc_jobs.simulate.flying import by_route, without_tails
 from rngc_jobs.validate.scoring import Tally, markdown
 
 if TYPE_CHECKING:
@@ -34,8 +37,10 @@ SCENARIOS = {
 @dataclass(frozen=True)
 class Score:
     search: Tally
+    busiest: Tally  # of naming as many of the busiest routes
     route_map: Tally  # of naming every route
     minutes_held: float  # the share of the carried minutes that lies on the links found
+    minutes_on_busiest: float
     delay_spread_minutes: float  # the standard deviation of a flight's arrival delay
 
 
@@ -47,17 +52,20 @@ def score_system(
     client: "Client | None" = None,
     bars: bool = False,
     on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+    tails: bool = True,
 ) -> Score:
     """Write a month of flight logs for each seed under `out`, run the job on them, and score
     the stratum `all`."""
     months = {str(FIRST_MONTH + index): seed for index, seed in enumerate(seeds)}
-    files, delays, carried = [], [], {}
+    files, delays, carried, traffic = [], [], {}, {}
     carries: dict[tuple[str, str, str], bool] = {}
     for month, seed in months.items():
         made = world(system, month, seed)
-        files.append(_save(made.flights(), f"{out}/flights/simulated-{month}.parquet"))
+        flights = made.flights() if tails else without_tails(made.flights())
+        files.append(_save(flights, f"{out}/flights/simulated-{month}.parquet"))
         delays.append(made.delay)
         carried[month] = made.carried_by_route().groupby(level=[1, 2]).sum()
+        traffic[month] = by_route(made.legs, made.legs.arrived * 1).groupby(level=[1, 2]).sum()
         carries |= {(month, *route): true for route, true in routes(made).items()}
     # The user's layout and window are meant for real files. Each month here is another system.
     settings = settings.model_copy(update={"input": InputSettings(), "window": 1})
@@ -67,26 +75,27 @@ def score_system(
     true = {route for route, is_link in carries.items() if is_link}
     spread = float(np.nanstd(np.concatenate(delays)))
     minutes = pd.concat(carried)
-    held = minutes[minutes.index.isin(found)].sum() / minutes.sum()
-    return Score(Tally.of(found, true), Tally.of(carries, true), held, spread)
+    links = Counter(month for month, *_ in found)
+    busiest = {(m, *route) for m in months for route in traffic[m].nlargest(links[m]).index}
+    ours, naive, every = (Tally.of(named, true) for named in (found, busiest, carries))
+    held, naive_held = (
+        minutes[minutes.index.isin(n)].sum() / minutes.sum() for n in (found, busiest)
+    )
+    return Score(ours, naive, every, held, naive_held, spread)
 
 
 def simulator_tables(client: "Client", settings: Settings, months: int) -> Iterator[str]:
     rows, settings = [], settings.model_copy(update={"airlines": "none", "random_networks": 2})
-    for name, system in SCENARIOS.items():
+    seeds = range(100, 100 + months)
+    for (name, system), tails in product(SCENARIOS.items(), (True, False)):
         with tempfile.TemporaryDirectory() as out:
-            score = score_system(system, range(100, 100 + months), out, settings, client)
-        spread = f"{score.delay_spread_minutes:.0f} min"
+            score = score_system(system, seeds, out, settings, client, tails=tails)
         found = score.search.precision, score.search.recall, score.minutes_held
-        rows.append((name, spread, *found, score.route_map.precision))
-    header = (
-        "system",
-        "spread of delay",
-        "precision",
-        "recall",
-        "carried minutes",
-        "precision of every route",
-    )
+        naive = score.busiest.precision, score.busiest.recall, score.minutes_on_busiest
+        spread = f"{score.delay_spread_minutes:.0f} min"
+        rows.append((name, spread, "yes" if tails else "no", *found, *naive))
+    figures = ("precision", "recall", "carried minutes")
+    header = ("system", "spread of delay", "tails", *figures, *(f"naive: {f}" for f in figures))
     yield markdown(f"Simulated flights, {months} months each", header, rows)
 
 

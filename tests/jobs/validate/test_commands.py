@@ -72,7 +72,7 @@ def test_validate_flights_applies_the_users_settings_to_their_files_alone(tmp_pa
         "validate", "flights", tmp_path / "may.parquet", "--realisations", 1, "--config", config
     )
     assert (numbers(table(printed, "Simulated flights, 1 months each")["precision"]) > 0.9).all()
-    assert table(printed, "over all months")["stratum"].tolist() == ["S2"]
+    assert set(table(printed, "over all months, with tails")["stratum"]) == {"S2"}
     assert table(printed, "calls real")["month"].tolist() == ["2024-05"]
 
 
@@ -81,7 +81,17 @@ def test_may_2006_meets_its_goals(shared, monkeypatch):
     monkeypatch.setattr(changes, "false_alarms", partial(changes.false_alarms, splits=1))
     may = str(shared / "data/us/2006-05.parquet")
     printed = "\n".join(real_tables(NO_CLUSTER, Settings(airlines="none"), [may]))
-    links = numbers(table(printed, "Links of the whole system").set_index("month")).loc["2006-05"]
+    known, guessed = (
+        table(printed, f"Links of the whole system, {seen} tails")
+        .drop(columns="month")
+        .set_index("rule")
+        for seen in ("with", "without")
+    )
+    known, links = numbers(known.loc["search"]), numbers(guessed.loc["search"])
+    assert known["precision"] >= 0.975 and known["carried minutes"] >= 97
+    assert known["`phantom_rate`"] <= 3 and known["control"] <= 5
+    assert min(known["covered"], links["covered"]) >= 93 and links["at equal traffic"] > 1.5
+    assert float(guessed.loc["naive", "precision"]) < 0.6
     assert links["precision"] >= 0.95 and links["carried minutes"] >= 85
     assert links["reported minutes"] >= 85 and links["top 100"] >= 98
     assert links["hubs' sources"] >= 20

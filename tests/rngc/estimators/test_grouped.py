@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rngc.estimators.grouped import fit_groups
+from rngc.estimators.grouped import fit_groups, robust_slopes
 
 
 def naive(variables, cell, cluster):
@@ -66,3 +66,17 @@ def test_a_constant_candidate_or_too_few_rows_prove_nothing():
     variables[0, :40], variables[0, 40:] = 3.3, variables[1, 40:]
     fits = fit_groups(variables, np.array([0, 40, 45]), np.zeros(45, int), np.arange(45))
     assert fits.p_value.tolist() == [1, 1] and fits.slope.tolist() == [0, 0]
+
+
+def test_a_robust_slope_keeps_the_fits_conditions_and_its_interval_holds():
+    rng, groups, rows = np.random.default_rng(3), 1000, 150
+    day, starts = np.arange(groups * rows) // 5 % 30, np.arange(groups + 1) * rows
+    shared, own, noise = rng.normal(0, 10, (3, len(day)))
+    cause = shared + own
+    outcome = 0.6 * cause + shared + noise + 300 * (rng.random(len(day)) < 0.02)
+    variables = np.array([shared, cause, outcome], np.float32)
+    fits = fit_groups(variables, starts, day * 0, day)
+    slope, error = robust_slopes(fits.news, *variables[1:], starts, day, 30)
+    assert slope.mean() == pytest.approx(0.6, abs=0.02) and slope.std() < fits.slope.std() / 2
+    assert 0.92 < np.mean(abs(slope - 0.6) < 1.96 * error) < 0.98
+    assert np.isnan(robust_slopes(-fits.news, *variables[1:], starts, day, 30)).all()

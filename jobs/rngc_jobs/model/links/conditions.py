@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rngc_jobs.model.legs import Legs, hour_of_day, run_numbers
-from rngc_jobs.model.links.lateness import Hourly, lateness
+from rngc_jobs.model.links.damping import Hourly, damped
 
 REGION_KM = 300  # about the size of a weather front; neighbours count by a Gaussian of this width
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """Lateness beyond what is usual at each airport and hour of the day, in spans of two hours."""
+    """Damped delay beyond what is usual at each airport and hour of the day, over two hours."""
 
     usual: np.ndarray  # airports × hours of the day
     airports: Hourly  # of the arrivals at each
@@ -31,7 +31,7 @@ class Conditions:
             return Hourly.of(late, group, arrival, (groups, legs.hours))
 
         arrived = legs.arrived
-        late, arrival = lateness(legs.arrival_delay[arrived]), legs.arrival[arrived]
+        late, arrival = damped(legs.arrival_delay[arrived]), legs.arrival[arrived]
         destination = legs.destination[arrived]
         hourly = by(destination, len(legs.airports))
         usual, airports = hourly.usual(), hourly.without_rhythm().two_hours()
@@ -58,7 +58,7 @@ class Conditions:
         )
 
     def at_target(self, target: int, legs: Legs, late: np.ndarray) -> "TargetConditions":
-        """For the flights that arrived at `target`, whose lateness is `late`."""
+        """For the flights that arrived at `target`, whose damped delay is `late`."""
         hour, here = legs.arrival // 60, self.airports[target]
         hour_before = (hour - 1) % legs.hours
         late = late - self.usual[target, hour_of_day(legs.arrival)]
@@ -80,7 +80,7 @@ class Conditions:
         )
 
     def around(self, source: np.ndarray, hour: np.ndarray, target: int) -> np.ndarray:
-        """The lateness of the source's neighbours, other than the target, up to `hour`."""
+        """The damped delay of the source's neighbours, other than the target, up to `hour`."""
         hour = hour % len(self.system.total)
         own_part = self.airports[target][hour] * self.nearness[target][source]
         return (self.regions.at(source, hour) - own_part).mean()

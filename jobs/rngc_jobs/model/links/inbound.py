@@ -1,7 +1,7 @@
 """A route's candidate: the delay that each flight's aircraft is expected to bring from the origin.
 
-No tails are used. Any aircraft of the same airline that was due shortly before may be the one, so
-the candidate is a mean over those, weighted by how likely each is.
+This is for flights whose aircraft no tail names. Any spare aircraft of the same airline that was
+due shortly before may be the one, so the candidate is a mean over those, by how likely each is.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import numpy as np
 
 from rngc.jit import inlined, summing_kernel
 from rngc_jobs.model.legs import UNKNOWN, Legs
-from rngc_jobs.model.links.lateness import CEILING_MINUTES, lateness
+from rngc_jobs.model.links.damping import CEILING_MINUTES, damped
 from rngc_jobs.model.stations import Board
 from rngc_jobs.model.turns import SAME_NUMBER, Stays
 
@@ -31,7 +31,7 @@ class _Sources(NamedTuple):
 
     minute: np.ndarray
     delay: np.ndarray
-    lateness: np.ndarray
+    damped: np.ndarray
     other_end: np.ndarray  # for an arrival, the airport that it comes from
     number: np.ndarray
     weight: np.ndarray  # the less, the more other departures could use the aircraft
@@ -52,8 +52,10 @@ class _Flights(NamedTuple):
 class Candidate(NamedTuple):
     """By flight."""
 
-    value: np.ndarray  # on the scale of `lateness`
+    value: np.ndarray  # on the scale of `damped`
+    brought: np.ndarray  # the minutes beyond the slack
     exposure: np.ndarray  # the minutes more that it would bring if the origin were a minute later
+    standing: np.ndarray  # the mean value of a known aircraft and those beside it; else 0
     lag: np.ndarray  # hours from the origin's delay to the flight's arrival; 0 without a source
 
 
@@ -66,11 +68,15 @@ class Inbound:
     airports: int
 
     @classmethod
-    def of_arrivals(cls, legs: Legs, stays: Stays) -> "Inbound":
+    def of_arrivals(
+        cls, legs: Legs, stays: Stays, guessed: np.ndarray | slice = slice(None)
+    ) -> "Inbound":
+        """The `guessed` flights vie for the arrivals in `stays`."""
         board, quick, likelihood = stays.arrivals, stays.quick_minutes, stays.likelihood
         sources = _sources(board, legs.arrival, legs.arrival_delay, legs.origin, legs.number)
         inbound = cls(board, sources, likelihood, quick.astype(np.float32), len(legs.airports))
-        demand = _demand(inbound._flights(legs, legs.row, np.inf), sources, likelihood)
+        vying = legs[guessed]
+        demand = _demand(inbound._flights(vying, vying.row, np.inf), sources, likelihood)
         return replace(inbound, sources=sources._replace(weight=1 / (demand + NONE_OF_THEM)))
 
     @classmethod
@@ -89,11 +95,12 @@ class Inbound:
         `max_lag` counts back from the departure, so that a flight's length does not matter.
         """
         flights = self._flights(legs, slot, max_lag)
-        value, exposure, stay = _expect(
+        value, brought, exposure, stay = _expect(
             flights, self.sources, self.likelihood, self.quick_turn, self.airports
         )
         lag = legs.arrival // 60 - (legs.departure - stay.round().astype(np.int32)) // 60
-        return Candidate(value, exposure, lag.clip(1) * (flights.first < flights.end))
+        lag = lag.clip(1) * (flights.first < flights.end)
+        return Candidate(value, brought, exposure, np.zeros_like(value), lag)
 
     def _flights(self, legs: Legs, slot: np.ndarray, max_lag: float) -> _Flights:
         earliest = legs.departure - int(min(self.likelihood.shape[1] - 1, 60 * max_lag))
@@ -108,7 +115,22 @@ def _sources(
     board: Board, minute: np.ndarray, delay: np.ndarray, other_end: np.ndarray, number: np.ndarray
 ) -> _Sources:
     minute, delay, other_end, number = (a[board.rows] for a in (minute, delay, other_end, number))
-    return _Sources(minute, delay, lateness(delay), other_end, number, np.ones_like(delay))
+    return _Sources(minute, delay, damped(delay), other_end, number, np.ones_like(delay))
+
+
+@inlined
+def value_of(brought: np.float32, late: np.float32) -> np.float32:
+    """One aircraft's value, from the minutes beyond the slack and its damped delay."""
+    ceiling = np.float32(CEILING_MINUTES)
+    return brought * ceiling / (brought + ceiling) + np.float32(WITHIN_SLACK) * late
+
+
+@inlined
+def _most_sources(flights: _Flights) -> int:
+    most = 0
+    for i in range(len(flights.slot)):
+        most = max(most, flights.end[i] - flights.first[i])
+    return most
 
 
 @inlined
@@ -130,7 +152,7 @@ def _demand(flights: _Flights, sources: _Sources, likelihood: np.ndarray) -> np.
     """For each source, the number of departures that the timetable would give it. An aircraft can
     fly only one, so one that a through flight needs is unlikely to fly another."""
     demand = np.zeros(len(sources.minute), np.float32)
-    weights = np.empty(max(1, (flights.end - flights.first).max()), np.float32)
+    weights = np.empty(_most_sources(flights), np.float32)
     for i in range(len(flights.slot)):
         _by_timetable(flights, i, sources, likelihood, weights)
         wanted, total = demand[flights.first[i] : flights.end[i]], np.float32(NONE_OF_THEM)
@@ -149,45 +171,47 @@ def _expect(
     quick_turn: np.ndarray,
     airports: int,
 ) -> np.ndarray:
-    """Each flight's value, its exposure, and the expected stay of its aircraft.
+    """Each flight's value, minutes brought and exposure, and the expected stay of its aircraft.
 
     A slot learns where its aircraft comes from: after each flight, belief grows in the sources
     whose delay fits that flight's. Only earlier flights count towards a flight's value, so the
     value knows nothing of the delay that it is to explain, and the test stays valid.
     """
-    one, ceiling, within = np.float32(1), np.float32(CEILING_MINUTES), np.float32(WITHIN_SLACK)
-    zero, repeats = np.float32(0), np.float32(REPEATS)
-    out = np.zeros((3, len(flights.slot)), np.float32)
+    zero, one, repeats = np.float32(0), np.float32(1), np.float32(REPEATS)
+    out = np.zeros((4, len(flights.slot)), np.float32)
     belief = np.ones(airports, np.float32)
-    most = max(1, (flights.end - flights.first).max())
+    most = _most_sources(flights)
     weights, fits = np.empty(most, np.float32), np.empty(most, np.float32)
     for i in range(len(flights.slot)):
         if i and flights.slot[i] != flights.slot[i - 1]:
             belief[:] = 1
         near = slice(flights.first[i], flights.end[i])
-        minute, delay, late = sources.minute[near], sources.delay[near], sources.lateness[near]
+        minute, delay, late = sources.minute[near], sources.delay[near], sources.damped[near]
         other_end, quick = sources.other_end[near], quick_turn[flights.airline[i]]
         departure, own_delay = flights.departure[i], flights.delay[i]
         _by_timetable(flights, i, sources, likelihood, weights)
         for j in range(len(minute)):
             weights[j] *= belief[np.uint16(other_end[j])]
-        total = value = exposure = stay = fit = zero
+        total = value = minutes = exposure = stay = fit = zero
         for j in range(len(minute)):
             gap = np.float32(departure - minute[j])
-            brought = max(delay[j] - max(gap - quick, zero), zero)  # the threshold
+            slack = max(gap - quick, zero)
+            brought = max(delay[j] - slack, zero)  # the threshold
             # The density of the delay that must then have been born on the flight. It peaks at
             # four minutes early, and its late tail is the longer one.
             born = own_delay - brought + np.float32(4)
             density = one / (one + born * born * np.float32(1 / 400 if born < 0 else 1 / 225))
             fits[j] = density * density if born < 0 else density
             total += weights[j]
-            value += weights[j] * (brought * ceiling / (brought + ceiling) + within * late[j])
-            exposure += weights[j] * (np.float32(brought > 0) + within * np.float32(late[j] > 0))
+            value += weights[j] * value_of(brought, late[j])
+            minutes += weights[j] * brought
+            exposure += weights[j] * np.float32(delay[j] >= slack)
             stay += weights[j] * gap
             fit += weights[j] * fits[j]
         if total > NEGLIGIBLE:
-            out[0, i], out[1, i] = value / (total + NONE_OF_THEM), exposure / (total + NONE_OF_THEM)
-            out[2, i] = stay / total
+            whole = total + NONE_OF_THEM
+            out[0, i], out[1, i], out[2, i] = value / whole, minutes / whole, exposure / whole
+            out[3, i] = stay / total
             gain = repeats * total / fit
             for j in range(len(minute)):
                 end = np.uint16(other_end[j])

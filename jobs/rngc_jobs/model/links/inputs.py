@@ -7,9 +7,9 @@ import numpy as np
 from rngc_jobs.model.geography import distances_km
 from rngc_jobs.model.legs import HOURS_PER_DAY, MINUTES_PER_DAY, Legs
 from rngc_jobs.model.links.conditions import Conditions
-from rngc_jobs.model.links.inbound import Inbound
 from rngc_jobs.model.links.matrix import Matrices, build_matrices
 from rngc_jobs.model.links.phantoms import Neighbours
+from rngc_jobs.model.links.sources import Sources
 from rngc_jobs.model.month import Month
 
 LEAST_SHIFT_DAYS = 2  # in the control; yesterday's delay still shows today
@@ -19,7 +19,7 @@ LEAST_SHIFT_DAYS = 2  # in the control; yesterday's delay still shows today
 class RouteInputs:
     """What the search on routes reads beside the flights into its target."""
 
-    inbound: Inbound
+    sources: Sources
     conditions: Conditions
     neighbours: Neighbours
     shift_days: np.ndarray  # by which the control may move the sources
@@ -27,9 +27,8 @@ class RouteInputs:
     @classmethod
     def of(cls, month: Month) -> "RouteInputs":
         legs, kilometres = month.legs, distances_km(month.airports)
-        arrivals = month.method.source == "arrival"
         return cls(
-            Inbound.of_arrivals(legs, month.stays) if arrivals else Inbound.of_departures(legs),
+            Sources.of(month),
             Conditions.of(legs, kilometres),
             Neighbours.of(legs, kilometres),
             _shift_days(legs),

@@ -10,7 +10,7 @@ from rngc.scores import Scores, score
 from rngc.search.embedding import Link
 from rngc_configs.method import Method
 from rngc_jobs.model.legs import HOURS_PER_DAY, UNKNOWN, Legs
-from rngc_jobs.model.links.lateness import Hourly, lateness
+from rngc_jobs.model.links.damping import Hourly, damped
 from rngc_jobs.model.strata import Stratum
 
 OWN_LAGS = (1, 2)  # hours; older ones change an effect by little
@@ -29,15 +29,15 @@ class Matrices:
     source_delay: np.ndarray  # what other airports see: `delay`, or the mean departure delay
 
     @cached_property
-    def source_lateness(self) -> np.ndarray:
-        """Hours × nodes: `source_delay` as lateness beyond what is usual at that hour of the day.
+    def source_damped(self) -> np.ndarray:
+        """Hours × nodes: `source_delay`, damped and beyond what is usual at that hour of the day.
         A gap is 0."""
-        return np.ascontiguousarray(_beyond_usual(lateness(self.source_delay)).T)
+        return np.ascontiguousarray(_beyond_usual(damped(self.source_delay)).T)
 
     @cached_property
     def source_spread(self) -> np.ndarray:
-        """The root mean square of each node's `source_lateness`."""
-        return np.sqrt((self.source_lateness**2).mean(axis=0))
+        """The root mean square of each node's `source_damped`."""
+        return np.sqrt((self.source_damped**2).mean(axis=0))
 
     @cached_property
     def scores(self) -> tuple[Scores, Scores]:

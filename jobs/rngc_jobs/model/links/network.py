@@ -9,8 +9,9 @@ import numpy as np
 from rngc import lyapunov, metrics
 from rngc.seeding import generator
 from rngc_jobs.model.legs import Legs
+from rngc_jobs.model.links.damping import Hourly
+from rngc_jobs.model.links.effects import Effect
 from rngc_jobs.model.links.inputs import SearchInputs
-from rngc_jobs.model.links.lateness import Hourly
 from rngc_jobs.model.links.matrix import airports_of, hourly_delay, mean_delay
 from rngc_jobs.model.links.targets import TargetResult, too_few_hours
 from rngc_jobs.model.month import Month
@@ -83,6 +84,7 @@ def describe_network(inputs: SearchInputs, name: str, results: Sequence[TargetRe
 
 def _edges(legs: Legs, links: _Links) -> Columns:
     found = [link for result in links.results for link in result.links]
+    effects = [effect for result in links.results for effect in result.effects]
     return {
         "source": texts(legs.airports, links.source),
         "target": texts(legs.airports, links.target),
@@ -90,7 +92,7 @@ def _edges(legs: Legs, links: _Links) -> Columns:
         "lags": [link.lags for link in found],
         "weight": links.weight,
         "p_value": [link.p_value for link in found],
-        "effect": [effect for result in links.results for effect in result.effects],
+        **{column: [getattr(each, column) for each in effects] for column in Effect._fields},
     }
 
 

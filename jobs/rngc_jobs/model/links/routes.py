@@ -1,7 +1,6 @@
 """Each route into one airport, judged on its own flights."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,8 +15,10 @@ from rngc_jobs.model.legs import (
     runs,
 )
 from rngc_jobs.model.links.conditions import Conditions, TargetConditions
-from rngc_jobs.model.links.inbound import Candidate, Inbound
-from rngc_jobs.model.links.lateness import lateness
+from rngc_jobs.model.links.damping import damped
+from rngc_jobs.model.links.effects import passed_on
+from rngc_jobs.model.links.inbound import Candidate
+from rngc_jobs.model.links.sources import Sources
 from rngc_jobs.model.strata import Stratum
 
 
@@ -42,24 +43,43 @@ class Arrivals:
     legs: Legs
     slot: np.ndarray  # equal for an airline's flights on one route at one hour of the day
     day: np.ndarray
-    lateness: np.ndarray  # what is to be explained
+    damped: np.ndarray  # the delay on arrival
+    known: np.ndarray  # whether the flight's aircraft is
+    at_gate: np.ndarray  # whether the flight is judged by its departure
+    outcome: np.ndarray  # the damped delay that its route is judged by
+    after_gate: np.ndarray  # what the arrival adds to that, beyond the conditions at the target
     conditions: TargetConditions
     route_starts: np.ndarray
     airline_route_starts: np.ndarray
 
     @classmethod
-    def of(cls, target: int, legs: Legs, conditions: Conditions) -> "Arrivals":
+    def of(cls, target: int, legs: Legs, known: np.ndarray, conditions: Conditions) -> "Arrivals":
         # Days begin when the fewest flights are due, so that no busy evening is split in two.
         night = 60 * quietest_hours(legs.destination * 0, legs.arrival)[0]
-        late = lateness(legs.arrival_delay)
+        late = damped(legs.arrival_delay)
+        # A late aircraft shows most clearly at the gate, but so does the origin's weather. Only a
+        # known aircraft can be told from that.
+        at_gate = known & ~np.isnan(legs.departure_delay)
+        outcome = np.where(at_gate, damped(legs.departure_delay), late)
+        slot = run_numbers(legs.origin, legs.airline, hour_of_day(legs.departure))
+        day = (legs.arrival - night) // MINUTES_PER_DAY + 1
+        given = conditions.at_target(target, legs, late)
+        starts, after_gate = runs(legs.origin), late - outcome
+        if at_gate.any():
+            variables = np.array([*given.at_target, after_gate], np.float32)
+            after_gate = fit_groups(variables, starts, slot, day).errors
         return cls(
             target,
             legs,
-            slot=run_numbers(legs.origin, legs.airline, hour_of_day(legs.departure)),
-            day=(legs.arrival - night) // MINUTES_PER_DAY + 1,
-            lateness=late,
-            conditions=conditions.at_target(target, legs, late),
-            route_starts=runs(legs.origin),
+            slot=slot,
+            day=day,
+            damped=late,
+            known=known,
+            at_gate=at_gate,
+            outcome=outcome,
+            after_gate=after_gate,
+            conditions=given,
+            route_starts=starts,
             airline_route_starts=runs(legs.origin, legs.airline),
         )
 
@@ -70,7 +90,11 @@ class Arrivals:
             legs=legs,
             slot=self.slot[rows],
             day=self.day[rows],
-            lateness=self.lateness[rows],
+            damped=self.damped[rows],
+            known=self.known[rows],
+            at_gate=self.at_gate[rows],
+            outcome=self.outcome[rows],
+            after_gate=self.after_gate[rows],
             route_starts=runs(legs.origin),
             airline_route_starts=runs(legs.origin, legs.airline),
         )
@@ -87,58 +111,67 @@ class Arrivals:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Regressions:
     """The target's flights set against their sources: the real ones, those of other days in the
     control, or those of phantom origins. One regression a route serves every airline."""
 
     arrivals: Arrivals
     candidate: Candidate
-    variables: np.ndarray  # the conditions, the candidate and the lateness
+    variables: np.ndarray  # the conditions, the candidate and the outcome
     shift_hours: int  # by which the sources are moved later
+    # By the number of groups, so that one result serves both where one airline flies each route.
+    _fits: dict[int, Fits] = field(default_factory=dict)
+    _shares: dict[int, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(
         cls,
         arrivals: Arrivals,
-        inbound: Inbound,
-        max_lag: int,
+        sources: Sources,
         shift_hours: int = 0,
         origin: np.ndarray | None = None,
-    ) -> "Evidence":
+    ) -> "Regressions":
         legs = arrivals.legs
+        is_moved = origin is not None or shift_hours != 0
         origin = legs.origin if origin is None else origin
         seen = replace(legs, origin=np.where(origin == UNKNOWN, legs.origin, origin))
         if shift_hours:
             moved = (legs.arrival - 60 * shift_hours) % (60 * legs.hours) - legs.arrival
             seen = replace(seen, departure=legs.departure + moved, arrival=legs.arrival + moved)
-        candidate = inbound.candidate(seen, arrivals.slot, max_lag)
+        candidate = sources.candidate(seen, arrivals.slot, is_moved)
         given = arrivals.conditions.of_routes(seen.origin, seen.departure // 60)
+        if sources.aircraft:
+            given += [arrivals.at_gate, candidate.standing]
         value = candidate.value * (origin != UNKNOWN)
-        variables = np.array([*given, value, arrivals.lateness], np.float32)
+        variables = np.array([*given, value, arrivals.outcome], np.float32)
         return cls(arrivals, candidate, variables, shift_hours)
 
-    def within(self, stratum: Stratum) -> "Evidence":
+    def within(self, stratum: Stratum) -> "Regressions":
         """What serves a stratum. Several airlines together need regressions of their own."""
         if stratum.kind in ("system", "airline"):
             return self
         (rows,) = stratum.holds(self.arrivals.legs).nonzero()
         candidate = Candidate(*(values[rows] for values in self.candidate))
         variables = self.variables.take(rows, axis=1)
-        return Evidence(self.arrivals.among(rows), candidate, variables, self.shift_hours)
+        return Regressions(self.arrivals.among(rows), candidate, variables, self.shift_hours)
 
     def fits(self, routes: Routes) -> Fits:
         """Of all groups among which `routes` are."""
-        return self._by_airline_and_route if routes.by_airline else self._by_route
+        starts, arrivals = self._starts(routes), self.arrivals
+        if len(starts) not in self._fits:
+            self._fits[len(starts)] = fit_groups(
+                self.variables, starts, arrivals.slot, arrivals.day
+            )
+        return self._fits[len(starts)]
 
-    @cached_property
-    def _by_route(self) -> Fits:
-        return self._fit(self.arrivals.route_starts)
+    def passed_on(self, routes: Routes) -> np.ndarray:
+        """For each of those groups, the share of a delay that it passes on, and its interval."""
+        starts, arrivals = self._starts(routes), self.arrivals
+        if len(starts) not in self._shares:
+            flights = arrivals.legs.arrival_delay, arrivals.day, arrivals.known, self.candidate
+            self._shares[len(starts)] = passed_on(*flights, self.fits(routes), starts)
+        return self._shares[len(starts)]
 
-    @cached_property
-    def _by_airline_and_route(self) -> Fits:
-        if len(self.arrivals.airline_route_starts) == len(self.arrivals.route_starts):
-            return self._by_route  # One airline flies each route.
-        return self._fit(self.arrivals.airline_route_starts)
-
-    def _fit(self, starts: np.ndarray) -> Fits:
-        return fit_groups(self.variables, starts, self.arrivals.slot, self.arrivals.day)
+    def _starts(self, routes: Routes) -> np.ndarray:
+        arrivals = self.arrivals
+        return arrivals.airline_route_starts if routes.by_airline else arrivals.route_starts

@@ -18,7 +18,7 @@ def screen(
     `errors` is the sum of that in each hour, and the sources are moved later by `shift_hours`.
     """
     z = np.zeros((max_lag, len(eligible)), np.float32)
-    if not _score(errors, hourly.source_lateness, hourly.source_spread, eligible, shift_hours, z):
+    if not _score(errors, hourly.source_damped, hourly.source_spread, eligible, shift_hours, z):
         return []
     lag, node = np.nonzero(z > SCREENING_Z)
     best = np.argsort(-z[lag, node], kind="stable")[:MOST_SCREENED]

@@ -1,4 +1,7 @@
-"""The default search for one target in one stratum: grow, prune and weigh its candidates.
+"""The search `routes` for one target in one stratum: grow, prune and weigh its candidates.
+
+This search is rngc's own. It keeps the steps of the paper's, which is `rngc.search.published`, but
+neither its estimator nor its hourly means.
 
 A source with a route has one candidate, which is judged on that route's flights. Any other source
 has one for each lag, which is judged on all flights into the target, under the same conditions.
@@ -13,22 +16,24 @@ from rngc.estimators.grouped import Fits, fit_groups
 from rngc.search.embedding import Embedding, Link, grow, prune, weigh
 from rngc.search.significance import required_alpha
 from rngc_jobs.model.legs import UNKNOWN
+from rngc_jobs.model.links.effects import Effect, off_route
 from rngc_jobs.model.links.matrix import Matrices
-from rngc_jobs.model.links.routes import Arrivals, Evidence, Routes
+from rngc_jobs.model.links.routes import Arrivals, Regressions, Routes
 from rngc_jobs.model.links.screening import screen
 
-FEWEST_ROUTE_FLIGHTS = 20  # The fit has seven terms, and needs rows to spare.
+FEWEST_ROUTE_FLIGHTS = 20  # The fit has up to nine terms, and needs rows to spare.
 ROUTE_SHARE = 0.99  # of α; aircraft fly on routes, so little else can carry delay
 # A target's first link must pass at this share of its α. That loses next to no true links, and
 # keeps a month's control below α although its targets share their storms.
-FIRST_LINK_SHARE = 0.5
+# Where aircraft are known the test has more power, and can afford a wider margin.
+FIRST_LINK_SHARE, FIRST_KNOWN_SHARE = 0.5, 0.2
 NOTABLE_SHARE = 0.1  # A lag that holds this share of a route's flights is one of its lags.
 
 
 @dataclass(frozen=True)
-class Field:
-    """Who may drive one target in one stratum, and their shares of α. The timetable decides this,
-    so the search, its control and its phantoms have the same field."""
+class EligibleSources:
+    """Who may drive one target in one stratum, and their shares of α. No delay decides this,
+    so the search, its control and its phantoms have the same ones."""
 
     matrices: Matrices
     routes: Routes
@@ -36,9 +41,10 @@ class Field:
     route_shares: np.ndarray
     off_route: np.ndarray  # by node: whether it is a source without a tested route
     lag_share: float  # of each lag of such a source
+    first_share: float
 
     @classmethod
-    def of(cls, arrivals: Arrivals, matrices: Matrices, max_lag: int) -> "Field":
+    def of(cls, arrivals: Arrivals, matrices: Matrices, max_lag: int) -> "EligibleSources":
         routes = arrivals.routes(matrices.stratum)
         node = matrices.node_of[routes.source]
         possible = (node != UNKNOWN) & (routes.source != arrivals.target)
@@ -48,49 +54,58 @@ class Field:
         size = np.sqrt(routes.flights[tested])  # A busy route is the likelier link.
         lag_share = (1 - ROUTE_SHARE) / max(int(np.count_nonzero(off_route)) * max_lag, 1)
         shares = ROUTE_SHARE * size / max(size.sum(), 1)
-        return cls(matrices, routes, tested, shares, off_route, lag_share)
+        mostly_known = 2 * np.count_nonzero(arrivals.known[routes.rows]) > len(routes.rows)
+        first_share = FIRST_KNOWN_SHARE if mostly_known else FIRST_LINK_SHARE
+        return cls(matrices, routes, tested, shares, off_route, lag_share, first_share)
 
 
-def search(evidence: Evidence, field: Field, alpha: float, max_lag: int) -> "RouteSearch":
-    found = RouteSearch(evidence, field, alpha, max_lag)
+def search(
+    regressions: Regressions, eligible: EligibleSources, alpha: float, max_lag: int
+) -> "RouteSearch":
+    found = RouteSearch(regressions, eligible, alpha, max_lag)
     members = prune(found, found, grow(found, len(found.sources)), alpha)
     found.links = weigh(found, found, members)
     return found
 
 
-def phantom_links(phantoms: Evidence, field: Field, alpha: float, links: int) -> tuple[int, int]:
+def phantom_links(
+    phantoms: Regressions, eligible: EligibleSources, alpha: float, links: int
+) -> tuple[int, int]:
     """How many phantom routes were tested, and how many would be links in place of their real
     ones, beside the `links` that were found."""
-    fits, tested = phantoms.fits(field.routes), field.routes.group[field.tested]
-    passed = required_alpha(fits.p_value[tested], field.route_shares, links) <= alpha
+    fits, tested = phantoms.fits(eligible.routes), eligible.routes.group[eligible.tested]
+    passed = required_alpha(fits.p_value[tested], eligible.route_shares, links) <= alpha
     return int(np.count_nonzero(fits.slope[tested])), int(np.count_nonzero(passed))
 
 
 class RouteSearch:
     """The candidates of one target and their tests. Routes are numbered first."""
 
-    def __init__(self, evidence: Evidence, field: Field, alpha: float, max_lag: int) -> None:
-        self.evidence, self.matrices, self.alpha = evidence, field.matrices, alpha
-        self.target, self.routes = evidence.arrivals.target, field.routes
-        self.tested, self.fits = field.tested, evidence.fits(field.routes)
+    def __init__(
+        self, regressions: Regressions, eligible: EligibleSources, alpha: float, max_lag: int
+    ) -> None:
+        self.regressions, self.matrices, self.alpha = regressions, eligible.matrices, alpha
+        self.target, self.routes = regressions.arrivals.target, eligible.routes
+        self.tested, self.fits = eligible.tested, regressions.fits(eligible.routes)
         self.links: list[Link] = []
+        self._first_share, rows = eligible.first_share, self.routes.rows
 
-        errors = self.fits.errors[self.routes.rows]
-        hourly = np.bincount(self.routes.hour, errors, evidence.arrivals.legs.hours)
-        shift = evidence.shift_hours
-        self._off_route = screen(hourly, self.matrices, field.off_route, max_lag, shift)
-        self.sources, self.shares = self.routes.source[self.tested], field.route_shares
+        errors = self.fits.errors[rows] + regressions.arrivals.after_gate[rows]
+        hourly = np.bincount(self.routes.hour, errors, regressions.arrivals.legs.hours)
+        shift = regressions.shift_hours
+        self._off_route = screen(hourly, self.matrices, eligible.off_route, max_lag, shift)
+        self.sources, self.shares = self.routes.source[self.tested], eligible.route_shares
         self._groups = self.routes.group[self.tested]
         self._p_values = self.fits.p_value[self._groups]
         self._queue = (self._p_values / self.shares).argsort(kind="stable").tolist()
         if nodes := [node for node, _ in self._off_route]:
             self.sources = np.append(self.sources, self.matrices.nodes[nodes])
-            self.shares = np.append(self.shares, [field.lag_share] * len(nodes))
+            self.shares = np.append(self.shares, [eligible.lag_share] * len(nodes))
         self._fitted: dict[tuple[int, Embedding], Fits] = {}
 
     def winner(self, embedding: Embedding) -> int | None:
         """Routes have no flights in common, so none changes another's test."""
-        taken, links = set(embedding), len(embedding) or FIRST_LINK_SHARE - 1
+        taken, links = set(embedding), len(embedding) or self._first_share - 1
         for candidate in (*self._queue, *range(len(self.tested), len(self.sources))):
             if candidate not in taken:
                 p_value = self.p_value(candidate, embedding)
@@ -113,24 +128,30 @@ class RouteSearch:
     def lags(self, candidate: int) -> tuple[int, ...]:
         if candidate >= len(self.tested):
             return (self._off_route[candidate - len(self.tested)][1],)
-        flights = [0, *np.bincount(self.evidence.candidate.lag[self._rows(candidate)]).tolist()[1:]]
+        lags = self.regressions.candidate.lag[self._rows(candidate)]
+        flights = [0, *np.bincount(lags).tolist()[1:]]
         least = min(NOTABLE_SHARE * sum(flights), max(flights))
         notable = [lag for lag, count in enumerate(flights) if count >= least]
         return tuple(sorted(notable, key=flights.__getitem__, reverse=True))
 
-    def effect(self, link: Link) -> float:
-        """The minutes by which the target's average arrival is later if the source is a minute
-        later. Both sides of a fit are damped alike, so its slope is the share that is passed on."""
-        minutes = 0.0
+    def effect(self, link: Link) -> Effect:
+        """A route's effect on the target is diluted by the flights of its other routes."""
+        if (candidate := link.members[0]) >= len(self.tested):
+            return self._effect_off_route(link)
+        shares = self.regressions.passed_on(self.routes)[self._groups[candidate]].tolist()
+        part = int(self.routes.flights[self.tested[candidate]]) / len(self.routes.rows)
+        return Effect(*(part * share for share in shares), *shares)
+
+    def _effect_off_route(self, link: Link) -> Effect:
+        """Its lags add up, and so do the ends of their intervals."""
+        arrivals, rows, parts = self.regressions.arrivals, self.routes.rows, []
+        members = {member for each in self.links for member in each.members}
         for candidate in link.members:
-            if candidate < len(self.tested):
-                slope = self.fits.slope[self._groups[candidate]]
-                minutes += slope * self.evidence.candidate.exposure[self._rows(candidate)].sum()
-            else:
-                others = {m for each in self.links for m in each.members} - {candidate}
-                slope = self._fit_off_route(candidate, others).slope[0]
-                minutes += slope * np.count_nonzero(self._source_lateness(candidate))
-        return float(minutes / len(self.routes.rows))
+            news = self._fit_off_route(candidate, members - {candidate}).news
+            hourly = self.matrices.source_delay[self.matrices.node_of[link.source]]
+            source, delay = hourly[self._source_hour(candidate)], arrivals.legs.arrival_delay[rows]
+            parts.append(off_route(news, source.astype(np.float32), delay, arrivals.day[rows]))
+        return Effect(*np.sum(parts, axis=0).tolist())
 
     def _rows(self, candidate: int) -> slice:
         route = self.tested[candidate]
@@ -138,12 +159,15 @@ class RouteSearch:
         return slice(start, start + self.routes.flights[route])
 
     def _source_hour(self, candidate: int) -> np.ndarray:
-        legs, (_, lag) = self.evidence.arrivals.legs, self._off_route[candidate - len(self.tested)]
-        return (self.routes.hour - lag - self.evidence.shift_hours) % legs.hours
+        legs, (_, lag) = (
+            self.regressions.arrivals.legs,
+            self._off_route[candidate - len(self.tested)],
+        )
+        return (self.routes.hour - lag - self.regressions.shift_hours) % legs.hours
 
-    def _source_lateness(self, candidate: int) -> np.ndarray:
+    def _source_damped(self, candidate: int) -> np.ndarray:
         node, _ = self._off_route[candidate - len(self.tested)]
-        return self.matrices.source_lateness[self._source_hour(candidate), node]
+        return self.matrices.source_damped[self._source_hour(candidate), node]
 
     def _fit_off_route(self, candidate: int, given: Iterable[int]) -> Fits:
         others = tuple(sorted(member for member in given if member >= len(self.tested)))
@@ -153,12 +177,12 @@ class RouteSearch:
 
     def _fit(self, candidate: int, given: Embedding) -> Fits:
         """Given also each flight's own route, and the region of this source."""
-        arrivals, rows = self.evidence.arrivals, self.routes.rows
-        *known, lateness = self.evidence.variables[:, rows]
+        arrivals, rows = self.regressions.arrivals, self.routes.rows
+        known = self.regressions.variables[:-1, rows]
         source, hour = self.sources[candidate], self._source_hour(candidate)
         region = arrivals.conditions.month.around(source, hour, self.target)
-        sources = map(self._source_lateness, (*given, candidate))
-        variables = np.array([*known, region, *sources, lateness], np.float32)
+        sources = map(self._source_damped, (*given, candidate))
+        variables = np.array([*known, region, *sources, arrivals.damped[rows]], np.float32)
         return fit_groups(
             variables, np.array([0, len(rows)]), arrivals.slot[rows], arrivals.day[rows]
         )

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rngc.search.controlled import search_and_control
 from rngc.search.embedding import Link
-from rngc.search.presets import PRESETS
 from rngc.search.problem import FEWEST_PERIODS, Problem
 from rngc.seeding import generator
 from rngc_io.wording import counted
 from rngc_jobs.model.legs import HOURS_PER_DAY, UNKNOWN
+from rngc_jobs.model.links.effects import Effect
 from rngc_jobs.model.links.inputs import RouteInputs, SearchInputs
 from rngc_jobs.model.links.matrix import Matrices
-from rngc_jobs.model.links.routes import Arrivals, Evidence
-from rngc_jobs.model.links.search import Field, phantom_links, search
+from rngc_jobs.model.links.routes import Arrivals, Regressions
+from rngc_jobs.model.links.search import EligibleSources, phantom_links, search
 from rngc_jobs.model.month import Month
 
 
@@ -24,7 +25,7 @@ class TargetResult:
 
     target: int
     links: tuple[Link, ...] = ()
-    effects: tuple[float, ...] = ()  # by link
+    effects: tuple[Effect, ...] = ()  # by link
     control_sources: tuple[int, ...] = ()
     tested_routes: int = 0
     phantom_routes: int = 0
@@ -63,24 +64,25 @@ def _skip_reason(month: Month, matrices: Matrices, target: int) -> str | None:
 def _on_routes(
     month: Month, inputs: RouteInputs, strata: Sequence[Matrices], target: int
 ) -> Iterator[tuple[str, TargetResult]]:
-    """The default search."""
+    """Our own search, `routes`."""
     method, scheduled = month.method, month.legs.into(target)
-    arrivals = Arrivals.of(target, scheduled[scheduled.arrived], inputs.conditions)
+    arrived = scheduled[scheduled.arrived]
+    arrivals = Arrivals.of(target, arrived, inputs.sources.known(arrived), inputs.conditions)
     rng = generator(method.seed, month.name, month.legs.airports[target])
     shift_hours = HOURS_PER_DAY * int(rng.choice(inputs.shift_days))
     elsewhere = inputs.neighbours.phantom_origins(arrivals.legs, direct=scheduled.origin)
 
-    given = arrivals, inputs.inbound, method.max_lag
-    evidence = (
-        Evidence.of(*given),
-        Evidence.of(*given, shift_hours=shift_hours),
-        Evidence.of(*given, origin=elsewhere),
+    given = arrivals, inputs.sources
+    regressions = (
+        Regressions.of(*given),
+        Regressions.of(*given, shift_hours=shift_hours),
+        Regressions.of(*given, origin=elsewhere),
     )
     for matrices in strata:
-        real, shifted, phantom = (each.within(matrices.stratum) for each in evidence)
-        field = Field.of(real.arrivals, matrices, method.max_lag)
-        found = search(real, field, method.alpha, method.max_lag)
-        control = search(shifted, field, method.alpha, method.max_lag)
+        real, shifted, phantom = (each.within(matrices.stratum) for each in regressions)
+        eligible = EligibleSources.of(real.arrivals, matrices, method.max_lag)
+        found = search(real, eligible, method.alpha, method.max_lag)
+        control = search(shifted, eligible, method.alpha, method.max_lag)
         yield (
             matrices.stratum.name,
             TargetResult(
@@ -88,8 +90,8 @@ def _on_routes(
                 tuple(found.links),
                 tuple(map(found.effect, found.links)),
                 tuple(link.source for link in control.links),
-                len(field.tested),
-                *phantom_links(phantom, field, method.alpha, len(found.links)),
+                len(eligible.tested),
+                *phantom_links(phantom, eligible, method.alpha, len(found.links)),
             ),
         )
 
@@ -103,13 +105,11 @@ def _on_hours(month: Month, matrices: Matrices, target: int) -> TargetResult:
     problem = replace(problem, k=method.k, m=method.m)
     if problem.skip_reason:
         return TargetResult(target, skip_reason=problem.skip_reason)
-    search = PRESETS[method.preset]
     rng = generator(method.seed, month.name, matrices.stratum.name, month.legs.airports[target])
-    links = search(problem, method.alpha, rng)
-    control = search(problem.control(rng.choice(problem.shifts)), method.alpha, rng)
+    links, control = search_and_control(method.preset, problem, method.alpha, rng)
     return TargetResult(
         target,
         tuple(replace(link, source=nodes[link.source]) for link in links),
-        matrices.hourly_effects(problem.target, links),
+        tuple(map(Effect, matrices.hourly_effects(problem.target, links))),
         tuple(nodes[link.source] for link in control),
     )

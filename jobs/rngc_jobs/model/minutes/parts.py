@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rngc.replay import Chains
-from rngc_jobs.model.legs import UNKNOWN, Legs, quantiles
+from rngc_jobs.model.legs import UNKNOWN, Legs
 from rngc_jobs.model.minutes import blame
 from rngc_jobs.model.minutes.rotations import Rotations, find_rotations
 from rngc_jobs.model.minutes.spread import Spread
 from rngc_jobs.model.minutes.support import Support, runway_minutes
-from rngc_jobs.model.tails import actual_times
-from rngc_jobs.model.turns import FEWEST_TURNS, SHORTEST_TURN_MINUTES, USUAL_TURN_MINUTES, Stays
+from rngc_jobs.model.turns import (
+    Stays,
+    needed_minutes,
+)
 
 
 @dataclass(frozen=True)
@@ -63,22 +65,3 @@ def account_for(legs: Legs, stays: Stays | None = None) -> Minutes:
     support = Support.of(legs, rotations, bool(runway))
     parts = late, carried, ground, air, held, taxi
     return Minutes(*parts, needed, slack, rotations, chains, spread, support)
-
-
-def needed_minutes(legs: Legs, inbound: np.ndarray) -> np.ndarray:
-    """For each flight, the time that its turn needs: the median time on the ground of aircraft
-    that came in too late to leave on time. That is taken at the flight's station or, where
-    those are too few, over its airline."""
-    left, landed = actual_times(legs)
-    pressed = landed[inbound] > legs.departure - SHORTEST_TURN_MINUTES
-    rows = np.flatnonzero((inbound != UNKNOWN) & legs.arrived & pressed)
-    stay = left[rows] - landed[inbound[rows]]
-    needed = np.full(len(legs), float(USUAL_TURN_MINUTES))
-    airlines = len(legs.airlines)
-    for group, groups in (
-        (legs.airline, airlines),
-        (legs.station(legs.origin), airlines * len(legs.airports)),
-    ):
-        median, turns = quantiles(group[rows], stay, 0.5, groups)
-        needed = np.where(turns[group] >= FEWEST_TURNS, median[group], needed)
-    return needed

@@ -3,7 +3,7 @@ import pytest
 
 from rngc_jobs.model.legs import hour_of_day, read_legs, run_numbers
 from rngc_jobs.model.links import inbound
-from rngc_jobs.model.links.lateness import CEILING_MINUTES, lateness
+from rngc_jobs.model.links.damping import CEILING_MINUTES, damped
 from rngc_jobs.model.turns import Stays
 from rngc_jobs.simulate.flights import System, world
 
@@ -30,7 +30,7 @@ def test_the_first_flight_of_a_slot_has_the_weighted_mean_of_what_aircraft_could
         delay, weight = flights.arrival_delay[near], table.likelihood[airline, stay[near]]
         weight = weight * free[near]
         brought = (delay - (stay[near] - table.quick_turn[airline]).clip(0)).clip(0)
-        passed = brought / (1 + brought / CEILING_MINUTES) + inbound.WITHIN_SLACK * lateness(delay)
+        passed = brought / (1 + brought / CEILING_MINUTES) + inbound.WITHIN_SLACK * damped(delay)
         expected = weight @ passed / (weight.sum() + inbound.NONE_OF_THEM)
         assert found.value[i] == pytest.approx(expected, abs=1e-4)
 
@@ -58,5 +58,5 @@ def test_a_hubs_slots_learn_where_their_aircraft_come_from(made):
     early, late = (
         at_hub & days for days in (legs.departure < 4 * 1440, legs.departure > 20 * 1440)
     )
-    fits = [np.corrcoef(value[days], lateness(carried[days]))[0, 1] for days in (early, late)]
+    fits = [np.corrcoef(value[days], damped(carried[days]))[0, 1] for days in (early, late)]
     assert fits[1] > fits[0] + 0.05

@@ -13,7 +13,7 @@ def test_the_screening_is_that_of_its_naive_twin(shift, causes):
     rng = np.random.default_rng(causes)
     delay = rng.normal(20, 8, (NODES, HOURS)).astype(np.float32)
     stratum = Matrices("all", *[np.arange(NODES)] * 4, delay, delay)
-    late = np.array([np.roll(stratum.source_lateness, shift + 1 + n, 0) for n in range(LAGS)])
+    late = np.array([np.roll(stratum.source_damped, shift + 1 + n, 0) for n in range(LAGS)])
     errors = rng.normal(size=HOURS) + sum(late[n % LAGS, :, n] for n in range(causes))
     errors[::7] = 0
     eligible = np.arange(NODES) != 1

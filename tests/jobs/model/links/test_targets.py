@@ -8,15 +8,20 @@ import pytest
 
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
+from rngc_configs.settings import Settings
+from rngc_io.output.publish import with_column
 from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.links.matrix import build_matrices
 from rngc_jobs.model.steps import compute_month
 from rngc_jobs.model.strata import Stratum
 from rngc_jobs.simulate.flights import System, routes, simulate, world
 from rngc_jobs.simulate.flying import without_tails
+from rngc_jobs.validate.links import injected_shares
+from rngc_jobs.validate.months import ROUTE
 from rngc_jobs.validate.scoring import Tally
 
 MONTH = "2024-05"
+with_and_without_tails = pytest.mark.parametrize("seen", [pa.table, without_tails])
 
 
 def search(flights, strata=("all",), **settings):
@@ -51,13 +56,15 @@ def test_the_matrix_is_the_mean_delay_by_airport_and_scheduled_hour(made):
     assert (hours[0].hour, hours[-1].hour) == (0, 23)
 
 
-@pytest.mark.parametrize("storms", [0, 10])
-def test_the_links_are_the_routes_that_carry_delay(storms):
+@pytest.mark.parametrize(
+    ("storms", "seen"), [(0, without_tails), (10, without_tails), (10, pa.table)]
+)
+def test_the_links_are_the_routes_that_carry_delay(storms, seen):
     total = Tally()
     for seed in range(3):
         made = world(System(storms=storms), MONTH, seed)
         true = {route for route, carries in routes(made).items() if carries}
-        total += Tally.of(pairs(search(made.flights())["edges"]), true)
+        total += Tally.of(pairs(search(seen(made.flights()))["edges"]), true)
     assert total.precision >= 0.95 and total.recall >= 0.7
 
 
@@ -70,23 +77,26 @@ def test_a_hub_has_most_of_its_true_sources(made, found):
     )
 
 
-def test_storms_alone_make_next_to_no_links_and_few_phantoms():
+@with_and_without_tails
+def test_storms_alone_make_next_to_no_links_and_few_phantoms(seen):
     stormy = world(System(storms=30), MONTH, 0)
-    (metrics,) = search(replace(stormy, slack=stormy.slack + np.inf).flights())["metrics"].iloc
+    (metrics,) = search(seen(replace(stormy, slack=stormy.slack + np.inf).flights()))[
+        "metrics"
+    ].iloc
     assert metrics["links"] <= 0.02 * metrics["tested_routes"]
     assert metrics["phantom_routes"] > 100 and metrics["phantom_rate"] <= 0.05
 
 
-def test_the_control_links_few_targets():
+@with_and_without_tails
+def test_the_control_links_few_targets(seen):
     flights = simulate(System(airports=200, airlines=12, storms=10), MONTH, 1)
-    (metrics,) = search(flights)["metrics"].iloc
+    (metrics,) = search(seen(flights))["metrics"].iloc
     assert metrics["control_targets"] <= 0.05 * metrics["nodes"] < metrics["links"]
 
 
-def test_the_search_is_blind_to_tails_and_to_which_strata_are_asked_for(made, found):
-    other = search(without_tails(made.flights()), ["S3", "all"])["edges"].query("stratum == 'all'")
-    ours = found["edges"].drop(columns="carried_minutes")
-    pd.testing.assert_frame_equal(other[ours.columns].reset_index(drop=True), ours)
+def test_the_search_is_blind_to_which_strata_are_asked_for(made, found):
+    other = search(made.flights(), ["S3", "all"])["edges"].query("stratum == 'all'")
+    pd.testing.assert_frame_equal(other.reset_index(drop=True), found["edges"])
 
 
 def test_effect_is_what_really_follows_when_the_source_is_later(made, found):
@@ -100,6 +110,58 @@ def test_effect_is_what_really_follows_when_the_source_is_later(made, found):
     assert effect.min() > 0
     assert np.corrcoef(effect, injected)[0, 1] > 0.8
     assert 0.7 < effect.sum() / sum(injected) < 1.4
+
+
+@with_and_without_tails
+def test_intervals_hold_the_share_that_routes_really_pass_on(made, seen):
+    edges = search(seen(made.flights()), ["all", "S1"])["edges"].set_index(ROUTE)
+    true, low, high = (
+        injected_shares(made)[edges.index],
+        edges["passed_on_low"],
+        edges["passed_on_high"],
+    )
+    assert true.between(low, high).mean() >= 0.9
+    assert (high - low).median() < (0.5 if seen is without_tails else 0.25)
+    diluted = edges["effect"] / edges["passed_on"]
+    assert diluted.between(0, 1).all()
+    for end in ("low", "high"):
+        np.testing.assert_allclose(edges[f"effect_{end}"], diluted * edges[f"passed_on_{end}"])
+
+
+def test_tails_tell_a_late_aircraft_from_a_stop_at_its_airport(made):
+    """No aircraft brings delay, but in some hours an airport holds all that comes and goes."""
+    legs, rng = made.legs, np.random.default_rng(0)
+    spells = (len(legs.airports), legs.hours // 6 + 1)
+    stops = rng.exponential(40, spells) * (rng.random(spells) < 0.05)
+    stopped = replace(
+        made,
+        slack=made.slack + np.inf,
+        on_ground=made.on_ground + stops[legs.origin, legs.departure // 360],
+        en_route=made.en_route + stops[legs.destination, legs.arrival // 360],
+    ).flights()
+    known, guessed = (len(search(each)["edges"]) for each in (stopped, without_tails(stopped)))
+    assert known < guessed / 3
+
+
+@pytest.mark.parametrize("fault", ["blank", "wrong"])
+def test_faulty_tails_do_no_worse_than_none(made, fault):
+    flights, rng = made.flights(), np.random.default_rng(0)
+    tails = flights["tail"].to_numpy()
+    others = None if fault == "blank" else rng.permutation(tails)
+    faulty = with_column(
+        flights, "tail", pa.array(np.where(rng.random(len(tails)) < 0.2, others, tails))
+    )
+    true = {route for route, carries in routes(made).items() if carries}
+    some, none = (
+        Tally.of(pairs(search(f)["edges"]), true) for f in (faulty, without_tails(flights))
+    )
+    assert some.precision >= 0.95 and some.recall >= none.recall
+
+
+def test_routes_is_the_default_under_its_own_name():
+    assert Settings(preset="routes").deciding() == Settings().deciding()
+    with pytest.raises(ValueError, match="that on flights is routes"):
+        Method(preset="surface")
 
 
 def test_lags_follow_the_timetable(made, found):
@@ -136,6 +198,8 @@ def test_delay_that_travels_without_a_flight_is_a_link_without_flights(made):
     flights = flights.filter((pc.field("origin") != "ORD") | (pc.field("destination") != "TUS"))
     off_route = search(flights)["edges"].query("flights == 0")
     assert off_route[["source", "target", "lag"]].to_numpy().tolist() == [["ORD", "TUS", 3]]
+    (link,) = off_route.itertuples()
+    assert 0 < link.effect_low < link.effect < link.effect_high and np.isnan(link.passed_on)
 
 
 def test_departure_delay_shows_what_is_born_on_the_ground():
@@ -176,6 +240,7 @@ def test_each_baseline_runs_on_flights(preset):
     assert (
         tables["edges"]["effect"].notna().all() and tables["metrics"]["phantom_rate"].isna().all()
     )
+    assert tables["edges"][["effect_low", "passed_on"]].isna().all(axis=None)
 
 
 def test_an_airport_with_departures_only_is_a_source_of_departure_delay(made):

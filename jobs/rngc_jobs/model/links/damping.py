@@ -8,12 +8,12 @@ import numpy as np
 from rngc_jobs.model.legs import HOURS_PER_DAY
 
 EARLY_MINUTES = 5  # An aircraft that is earlier than this passes nothing more on.
-# Lateness levels off towards this. A very late aircraft is replaced, and a test must not rest on
-# a few flights. Anything from 30 to 100 finds about the same links.
+# Damped delay levels off towards this. A very late aircraft is replaced, and a test must not rest
+# on a few flights. Anything from 30 to 100 finds about the same links.
 CEILING_MINUTES = 50
 
 
-def lateness(delay: np.ndarray) -> np.ndarray:
+def damped(delay: np.ndarray) -> np.ndarray:
     """Delay, cut off below and damped above."""
     late = np.maximum(delay + np.float32(EARLY_MINUTES), 0)
     return late * CEILING_MINUTES / (late + CEILING_MINUTES)
@@ -21,7 +21,7 @@ def lateness(delay: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Hourly:
-    """Groups × hours: the total of some flights' lateness, and their number."""
+    """Groups × hours: the total of some flights' damped delay, and their number."""
 
     total: np.ndarray
     flights: np.ndarray
@@ -53,7 +53,7 @@ class Hourly:
         return Hourly(self.total.take(cells), self.flights.take(cells))
 
     def usual(self) -> np.ndarray:
-        """Groups × hours of the day: the mean lateness of a flight."""
+        """Groups × hours of the day: the mean damped delay of a flight."""
         total, flights = (
             each.reshape(len(each), -1, HOURS_PER_DAY).sum(axis=1)
             for each in (self.total, self.flights)
@@ -70,5 +70,5 @@ class Hourly:
         return Hourly(*(each + np.roll(each, 1, -1) for each in (self.total, self.flights)))
 
     def mean(self) -> np.ndarray:
-        """With one more flight of lateness 0, so that a mean of few flights counts for less."""
+        """With one more flight of damped delay 0, so that a mean of few flights counts for less."""
         return self.total / (self.flights + 1)
