@@ -10,7 +10,7 @@ import pyarrow as pa
 USUAL_GROUPS = 30_000  # the scheduled flights of a US month
 
 
-def _key_of(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
+def key_of(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
     """A number for each row, which is equal where the columns `by` are. Null is a value too."""
     key = np.zeros(len(rows), np.int64)
     for name in by:
@@ -22,14 +22,14 @@ def _key_of(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
 
 def run_starts(rows: pa.Table, by: Sequence[str]) -> np.ndarray:
     """The rows at which the values of `by` change, and the first."""
-    key = _key_of(rows, by)
+    key = key_of(rows, by)
     return np.flatnonzero(np.append(len(key) > 0, key[1:] != key[:-1]))
 
 
 def groups(rows: pa.Table, by: Sequence[str]) -> tuple[np.ndarray, pa.Table]:
     """Each row's group, and the groups' values of `by`."""
     # A small table stays in the cache, and grows if it must.
-    group, distinct = pd.factorize(_key_of(rows, by), size_hint=USUAL_GROUPS)
+    group, distinct = pd.factorize(key_of(rows, by), size_hint=USUAL_GROUPS)
     example = np.empty(len(distinct), np.int32)
     example[group] = np.arange(len(rows), dtype=np.int32)
     return group, rows.select(by).take(example)
