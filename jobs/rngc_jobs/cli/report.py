@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from rngc_jobs.cli.options import Month, Out
+from rngc_jobs.cli.options import Out, Period
 
 
 def report(
     out: Out,
-    month: Month = None,
+    month: Period = None,
     to: Annotated[
         str | None, typer.Option(metavar="FILE", help="[default: DIR/report.html]")
     ] = None,

@@ -14,7 +14,7 @@ from rngc_jobs.version import VERSION
 
 
 def write_report(out: str, to: str | None = None, month: str | None = None) -> str:
-    """Write the page, which opens on `month` or the latest, and return its path."""
+    """Write the page, which opens on the period `month` or the latest month. Return its path."""
     to = destination(out, to)
     blocks = content.blocks(out, month)
     blocks["coastlines"] = pack({"coastlines": coastlines()})

@@ -1,4 +1,4 @@
-"""The hourly delays by each airport's own clock."""
+"""Times and hourly delays by each airport's own clock."""
 
 from collections.abc import Mapping
 
@@ -8,44 +8,31 @@ import pandas as pd
 from rngc_io.output.schemas import ALL
 
 HOURS_PER_DAY = 24
+SUMS = ["flights", "delay_minutes"]
+
+
+def local_times(times: pd.Series, airports: pd.Series, zones: Mapping[str, str]) -> np.ndarray:
+    """What the airports' clocks show. Each zone converts each of the few distinct times once."""
+    (time, distinct), (airport, codes) = pd.factorize(times), pd.factorize(airports)
+    zone, names = pd.factorize(pd.Index([zones.get(code, "UTC") for code in codes]))
+    local = np.zeros((len(names), len(distinct)), "M8[m]")
+    for i, name in enumerate(names):
+        local[i] = distinct.tz_convert(name).tz_localize(None)
+    return local[zone[airport], time]
 
 
 def hourly_tables(delays: pd.DataFrame, zones: Mapping[str, str]) -> dict[str, pd.DataFrame]:
-    """`clock` has the totals for each hour of the day, and `hours` the minutes per arrival in each
-    local hour since 1970. A month without minutes of lateness has its mean delays in their place.
-
-    `hours` holds the whole system alone: the airlines' would be a quarter of the page.
+    """The totals of `clock` are for each hour of the day, and those of `hours` for each local hour
+    since 1970. `hours` holds the whole system alone: the airlines' would be a quarter of the page.
     """
-    minutes = delays["delay_minutes"].fillna(delays["mean_delay"] * delays["flights"])
-    rows = delays.assign(minutes=minutes).astype({"stratum": "category", "airport": "category"})
-    hour, is_system = _local_hours(rows, zones), (rows["stratum"] == ALL).to_numpy()
-    clock = _added_up(rows, ["stratum", "airport"], hour % HOURS_PER_DAY)
-    hours = _added_up(rows[is_system], ["airport"], hour[is_system])
-    hours["minutes"] /= hours.pop("flights")
-    return {"clock": clock, "hours": hours}
-
-
-def _local_hours(rows: pd.DataFrame, zones: Mapping[str, str]) -> np.ndarray:
-    """Each zone converts the month's few hundred hours once, and the rows look theirs up."""
-    (hour, hours), airport = pd.factorize(rows["hour"]), rows["airport"].cat
-    zone, names = pd.factorize(pd.Index([zones.get(code, "UTC") for code in airport.categories]))
-    local = np.zeros((len(names), len(hours)), "M8[h]")
-    for i, name in enumerate(names):
-        local[i] = hours.tz_convert(name).tz_localize(None)
-    return local.astype(np.int64)[zone[airport.codes], hour]
-
-
-def _added_up(rows: pd.DataFrame, by: list[str], hour: np.ndarray) -> pd.DataFrame:
-    """The flights and minutes of each group and hour. This is several times as quick as pandas."""
-    first, last = (hour.min(), hour.max()) if len(hour) else (0, 0)
-    shape = [*(max(len(rows[name].cat.categories), 1) for name in by), last - first + 1]
-    cell = np.ravel_multi_index([*(rows[name].cat.codes for name in by), hour - first], shape)
-    totals = {name: np.bincount(cell, rows[name]) for name in ("flights", "minutes")}
-    filled = np.flatnonzero(totals["flights"])
-    *groups, hours = np.unravel_index(filled, shape)
-    columns = {
-        name: pd.Categorical.from_codes(codes, dtype=rows[name].dtype)
-        for name, codes in zip(by, groups, strict=True)
+    hour = local_times(delays["hour"], delays["airport"], zones).astype("M8[h]").astype(np.int64)
+    clock = delays.assign(hour=hour % HOURS_PER_DAY).groupby(
+        ["stratum", "airport", "hour"], observed=True
+    )
+    hours = delays.assign(hour=hour)[delays["stratum"] == ALL].groupby(
+        ["airport", "hour"], observed=True
+    )
+    return {
+        name: groups[SUMS].sum(min_count=1).reset_index()
+        for name, groups in {"clock": clock, "hours": hours}.items()
     }
-    columns |= {"hour": hours + first} | {name: each[filled] for name, each in totals.items()}
-    return pd.DataFrame(columns)

@@ -1,23 +1,31 @@
 """Tables as the page holds them. `page/unpack.js` reads what this writes.
 
-A column holds each row's place among its `size` possible values, of which the first is null. Whole
-numbers count up from the `least`, and any other column lists its `values`. The places are laid out
-for gzip: all their lowest bytes first, then all the next ones, which are mostly zero.
+A column holds each row's place among its `size` possible values, of which the first is null. Its
+numbers count up from the `least`, in steps of `step / scale`, and any other column lists its
+`values`. The places are laid out for gzip: all their lowest bytes first, then all the next ones,
+which are mostly zero.
 """
 
 import base64
-import gzip
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-SIGNIFICANT_DIGITS = 4  # of a figure that is not whole; the page shows no more than that
+# The most decimals that the page may show of a column. Any other has four, or none if its name ends
+# in `minutes`. Lateness and its parts have more, since the page divides them.
+DECIMALS = {
+    **dict.fromkeys(["delay_minutes", "carried_minutes", "ground_minutes", "air_minutes"], 2),
+    **dict.fromkeys(["late", "low", "high", "legs"], 1),
+    "expected_per_minute": 3,
+}
 # These mostly count up by one from row to row, so the steps pack far better than the places.
 COUNTING_COLUMNS = ("date", "hour")
-GZIP_LEVEL = 4  # The usual level takes twice as long, to save 3%.
+# Small blocks give each column codes of its own, and save 4%. A higher level takes too long.
+GZIP = {"level": 5, "wbits": 31, "memLevel": 5, "strategy": zlib.Z_FILTERED}
 MOST_VALUES = 2**32 - 1  # A place has at most four bytes.
 
 Column = tuple[dict[str, Any], np.ndarray]  # what the places mean, and the places
@@ -35,8 +43,8 @@ def pack(facts: Mapping[str, Any], tables: Mapping[str, pd.DataFrame] | None = N
             body += _planes(np.diff(places, prepend=0) % size if steps else places, size)
         described[table] = {"rows": len(frame), "columns": columns}
     head = json.dumps({"facts": facts, "tables": described}, separators=(",", ":"), allow_nan=False)
-    content = gzip.compress(head.encode() + b"\n" + body, GZIP_LEVEL, mtime=0)
-    return base64.b64encode(content).decode()
+    gzip = zlib.compressobj(**GZIP)
+    return base64.b64encode(gzip.compress(head.encode() + b"\n" + body) + gzip.flush()).decode()
 
 
 def _encode(column: pd.Series) -> Column:
@@ -45,15 +53,23 @@ def _encode(column: pd.Series) -> Column:
     if column.dtype.kind not in "if":
         return _listed(column)
     numbers = column.to_numpy(float, na_value=np.nan)
-    if column.dtype.kind == "f":
-        # The page shows no fraction of a minute, except in a rate.
-        numbers = np.rint(numbers) if column.name.endswith("minutes") else _rounded(numbers)
     is_known = np.isfinite(numbers)
-    known = numbers[is_known]
-    if not len(known) or np.ptp(known) >= MOST_VALUES - 1 or (known != np.rint(known)).any():
+    scale = 4 * 10 ** DECIMALS.get(column.name, 0 if column.name.endswith("minutes") else 4)
+    known = _rounded_to_odd(numbers[is_known] * scale)
+    least = int(known.min()) if len(known) else 0
+    step = int(np.gcd.reduce(known - least)) or 1
+    places = np.zeros(len(numbers), np.int64)
+    places[is_known] = (known - least) // step + 1
+    if places.max(initial=0) >= MOST_VALUES:
         return _listed(np.where(is_known, numbers, np.nan))
-    least = int(known.min())
-    return {"least": least}, np.where(is_known, numbers - least + 1, 0).astype(np.int64)
+    return {"least": least, "step": step, "scale": scale}, places
+
+
+def _rounded_to_odd(quarters: np.ndarray) -> np.ndarray:
+    """Whole quarters of the last digit shown, and an odd number of them unless the value is exact.
+    So rounding them again gives what rounding the value would, and none becomes 0 that is not."""
+    halves = quarters.round(6) / 2  # The rest is the error of adding floats.
+    return (np.floor(halves) + np.ceil(halves)).astype(np.int64)
 
 
 def _listed(column: pd.Series | np.ndarray) -> Column:
@@ -66,11 +82,3 @@ def _planes(places: np.ndarray, size: int) -> bytes:
     """The places in as few bytes as `size` allows."""
     width = (size.bit_length() + 7) // 8
     return places.astype("<u4").view(np.uint8).reshape(-1, 4).T[:width].tobytes()
-
-
-def _rounded(values: np.ndarray) -> np.ndarray:
-    """To `SIGNIFICANT_DIGITS`, but never beyond whole numbers."""
-    with np.errstate(all="ignore"):
-        decimals = SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values)))
-        scale = 10 ** decimals.clip(0, 300)
-        return np.rint(values * scale) / scale

@@ -53,12 +53,6 @@ def dates_of(rows: pd.DataFrame) -> np.ndarray:
     return pd.DatetimeIndex(rows["date"]).to_numpy("M8[D]")
 
 
-def own_days(rows: pd.DataFrame, month: str, window: int = 1) -> pd.DataFrame:
-    """The rows within the months. The overnight flights that end outside them make no day."""
-    dates, (first, last) = dates_of(rows), span(month, window)
-    return rows[(dates >= first) & (dates <= last)]
-
-
 def missed_minutes(rows: pd.DataFrame) -> pd.Series:
     """What the flights that were cancelled or diverted count for."""
     return CANCELLED_MINUTES * (rows["cancelled"] + rows["diverted"])

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import pyarrow as pa
 
 from rngc_io import tables
 from rngc_io.errors import InputError
-from rngc_io.months import parse_month
 from rngc_io.storage import Url, absolute, is_local, locate, reaching, write
 
 Row = dict[str, Any]
@@ -48,11 +46,6 @@ def window_length(run: tables.Run) -> int:
     return json.loads(run["settings"])["window"]
 
 
-def by_reach(airports: pd.DataFrame) -> pd.DataFrame:
-    ranking = ["reach_minutes", "flights", "airport"]
-    return airports.sort_values(ranking, ascending=[False, False, True])
-
-
 def save(to: Url, content: bytes) -> str:
     """Write a file on disk or S3, whole or not at all, and return its full name."""
     fs, path = locate(to)
@@ -62,14 +55,6 @@ def save(to: Url, content: bytes) -> str:
             raise InputError(f"{absolute(to)} is no ordinary file. Give --to the name of one.")
         write(fs, Path(path).resolve().as_posix() if is_local(fs) else path, content)
     return absolute(to)
-
-
-def choose_month(typed: str | None, months: Collection[str]) -> str:
-    """The published month that a user means; the latest for None."""
-    month = max(months) if typed is None else parse_month(typed)
-    if month not in months:
-        raise InputError(f"No month {month} is published. There are: {', '.join(months)}.")
-    return month
 
 
 def choose(typed: str, names: list[str], kind: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from decimal import ROUND_HALF_UP, Context
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -128,11 +129,18 @@ class Reader:
         return self.page.evaluate("document.activeElement.id || document.activeElement.textContent")
 
     def flaws(self):
-        """Figures that went wrong, and cards or charts that are blank without a reason."""
+        """Figures that went wrong, cards that are blank without a reason, and bare axes."""
         blank = """cards => cards.filter(card => card.checkVisibility() &&
             !card.querySelector("svg, tbody tr, li, .empty, #left-out p")).map(card => card.id)"""
+        bare = """charts => charts.filter(chart => {
+            const bars = [...chart.querySelectorAll(".bar")].map(bar => bar.getBBox());
+            return bars.length && chart.checkVisibility() && !chart.querySelector("circle") &&
+                bars.every(({ width, height }) => !width || !height);
+        }).map(chart => chart.id)"""
         markup = self.page.inner_html("main")
         wrong = re.findall(r".{0,30}(?:NaN|null|undefined|Infinity|\[object).{0,30}", markup)
+        wrong += self.page.locator(".chart").evaluate_all(bare)
+        wrong += self.values(":has(> .empty:empty)", "id")
         return wrong + self.page.locator(".card").evaluate_all(blank)
 
 
@@ -156,5 +164,10 @@ def numbers(texts):
 
 
 def shown(value, digits=0):
-    """The page holds four digits of a fraction, and rounds those again."""
-    return pytest.approx(value, abs=0.56 * 10**-digits)
+    """Every digit that the page shows is true."""
+    return pytest.approx(value, abs=0.500001 * 10**-digits)
+
+
+def rough(value):
+    """To two digits, with a half rounded up."""
+    return float(Context(2, ROUND_HALF_UP).create_decimal(round(value, 6)))

@@ -7,7 +7,7 @@ import pytest
 
 from rngc_jobs.report.build import write_report
 from tests.jobs import planted
-from tests.jobs.report.reader import numbers, query, shown
+from tests.jobs.report.reader import numbers, query, rough, shown
 
 NEIGHBOURS = ("ORD", "MDW", "EWR", "LGA", "JFK", "DFW", "DAL", "IAH", "HOU")
 
@@ -123,15 +123,30 @@ def test_with_no_position_at_all_the_links_lay_the_airports_out(laptop, tmp_path
     assert laptop.type("#find", "x-ord-x-den").routes() == [("X-ORD", "X-DEN")]
 
 
+def test_the_map_shows_where_an_airports_delay_lands(laptop, report, out):
+    sql = "select airport, sum(delay_minutes) from spread where born_at = 'ORD' group by 1"
+    lands = query(out, f"{sql} order by 2 desc")
+    laptop.open(report, "#airport=ORD").press("#caused .action")
+    assert [(code, *numbers(cells)) for code, *cells in laptop.rows("#caused")] == [
+        (code, shown(minutes)) for code, minutes in lands[:4]
+    ]
+    arrows = laptop.values("#map .arrow", "data-route")[::-1]
+    assert arrows == [f"ORD {code}" for code, _ in lands if code != "ORD"]
+    assert laptop.state()["links"] == "lands" and "100% of it" in laptop.text("#map-note")
+    sql = "select born_minutes, knock_on_minutes from airports where airport = 'ORD'"
+    said = numbers(re.findall(r"\d[\d,]*", laptop.text("#caused .hint")))
+    assert [said[0], said[-1]] == list(map(rough, query(out, sql)[0]))
+
+
 def test_the_panel_equals_the_tables(laptop, report, out):
     laptop.open(report, "#airport=ORD")
     parts = "sum(carried_minutes), sum(ground_minutes), sum(air_minutes)"
     (minutes,) = query(out, f"select {parts} from routes where target = 'ORD'")
-    shares = re.findall(r"\d+%", laptop.text("#airport-shares .legend"))
+    shares = re.findall(r"\d+%", laptop.text("#suffered .legend"))
     assert shares == [f"{part / sum(minutes):.0%}" for part in minutes]
     for table, here, there in (("#sources", "target", "source"), ("#targets", "source", "target")):
         sql = f"select {there}, carried_minutes from routes where {here} = 'ORD' order by 2 desc"
-        expected = [(code, shown(carried)) for code, carried in query(out, f"{sql} limit 6")]
+        expected = [(code, shown(carried)) for code, carried in query(out, f"{sql} limit 4")]
         assert [(row[0], *numbers(row[1:2])) for row in laptop.rows(table)] == expected
 
     days = query(

@@ -87,7 +87,7 @@ def test_the_focus_follows_the_page_and_is_never_dropped(laptop, report):
 
     laptop.open(report)
     for selector, heading in (
-        ("#born .code", "panel-title"),
+        ("#spreads .code", "panel-title"),
         ("#sources .code", "panel-title"),
         ("#sources .action", "tables-title"),
         ("#panel .action:text('Close')", "panel-title"),
@@ -112,7 +112,12 @@ def test_typing_after_a_click_replaces_the_chosen_airport(reader, report):
 def test_a_day_is_forgotten_with_its_airport(laptop, report):
     laptop.open(report, "#airport=ORD").press("#calendar [data-name='2024-05-14']")
     assert laptop.press("#map circle[data-airport=DEN]").state() == {"airport": "DEN"}
-    assert laptop.text("#day-title").startswith("Worst day")
+    day, month = laptop.text("#day-title").removeprefix("Worst day: ").split()[1:3]
+    assert laptop.press("#tabs button:text('Days')").rows("#table")[0][0].split()[1:] == [
+        day,
+        month,
+    ]
+    assert laptop.text("#table-count").endswith("31 days (at DEN).")
 
 
 def test_a_phone_has_a_menu_of_sections(phone, report):

@@ -6,13 +6,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
+from benchmarks.report import copied
 from rngc_jobs.report.build import write_report
-from rngc_jobs.results.buffers import FEWEST_TURNS
 from tests.jobs import planted
-from tests.jobs.report.reader import numbers, query
+from tests.jobs.report.reader import numbers, query, rough
 
 RANKINGS = {
-    "#born": "select airport, born_minutes from airports order by 2 desc",
+    "#spreads": "select airport, knock_on_minutes from airports order by 2 desc",
+    "#suffers": "select airport, delay_minutes from airports order by 2 desc",
     "#carried": "select source || ' → ' || target, carried_minutes from routes order by 2 desc",
     "#worst": """select strftime(date, '%a %-d %b'),
         sum(delay_minutes + 180 * (cancelled + diverted)) from days
@@ -25,29 +26,23 @@ def test_the_first_screen_equals_the_tables_for_each_choice(laptop, report, out)
     for month, stratum in (("2024-05", "all"), ("2024-05", "S1"), ("2024-04", "S1")):
         laptop.choose("#month", month).choose("#airline", stratum)
         parts = "sum(carried_minutes), sum(ground_minutes), sum(air_minutes)"
-        (minutes,) = query(out, f"select {parts} from routes", month, stratum)
+        sql = f"select sum(on_time) / sum(flights), {parts} from routes"
+        ((on_time, *minutes),) = query(out, sql, month, stratum)
         shares = [f"{part / sum(minutes):.0%}" for part in minutes]
         assert re.findall(r"\d+%", laptop.text("#shares .legend")) == shares
-        assert laptop.text("#headline").startswith(f"{shares[0]} of all delay was passed on")
+        assert re.findall(r"\d+%", laptop.text("#headline")) == [f"{on_time:.0%}", shares[0]]
         for card, sql in RANKINGS.items():
             rows = query(out, f"{sql} limit 5", month, stratum)
-            names = laptop.texts(f"{card} .pair > :first-child")
+            names = laptop.texts(f"{card} .pair > :first-child")[:5]
             assert all(name.startswith(row[0]) for name, row in zip(names, rows, strict=True))
-            figures = numbers(laptop.texts(f"{card} strong"))
-            assert figures == pytest.approx([row[1] for row in rows], rel=0.051)
-            assert figures == [float(f"{figure:.2g}") for figure in figures]
+            assert numbers(laptop.texts(f"{card} strong"))[:5] == [rough(row[1]) for row in rows]
 
 
-def test_the_first_screen_holds_every_answer_and_no_jargon(laptop, report, out):
+def test_the_first_screen_holds_every_answer_and_no_jargon(laptop, report):
     laptop.open(report)
-    assert all(laptop.sees(f"#{part}") for part in ("born", "carried", "worst", "buffer", "trust"))
+    assert all(laptop.sees(f"#{part}") for part in ("spreads", "suffers", "chains", "buffer"))
+    assert laptop.sees("#trust")
     assert not re.search("control|shifted|search|phantom|stratum|nats", laptop.text("#summary"))
-    ((airport, hour, saved),) = query(
-        out,
-        f"""select airport, hour, saved_minutes / (10 * turns) from turns
-        where turns >= {FEWEST_TURNS} order by 3 desc limit 1""",
-    )
-    assert re.match(rf"{airport} .*{hour:02}:00\s{saved:.1f}$", laptop.texts("#buffer li")[0])
 
 
 @pytest.mark.parametrize("links, warns", [(3, True), (4, False)])
@@ -57,6 +52,7 @@ def test_it_warns_when_chance_gives_over_a_quarter_as_many_links(laptop, tmp_pat
     laptop.open(write_report(planted.publish(tmp_path, flights, "2024-04", kept, False)))
     assert ("chance alone gives 1 here" in laptop.text("#notices")) == warns
     assert ("Many links may be chance" in laptop.text("#trust .doubtful")) == warns
+    assert not re.search("chance|Weather", laptop.text("#trust .sound"))  # So few prove nothing.
 
 
 def test_an_airline_without_links_or_tails_keeps_its_airports_and_minutes(laptop, tmp_path):
@@ -91,14 +87,14 @@ def test_an_airline_is_not_given_the_rows_that_the_system_dropped(laptop, report
 
 def test_a_month_of_format_1_says_what_it_lacks_and_shows_the_rest(laptop, released):
     laptop.open(released, "#month=2006-03")
-    assert "--month 2006-03 --force" in laptop.text("#notices")
-    assert (laptop.count("#born li"), laptop.count("#map .arrow")) == (4, 1)
+    for card in ("#shares", "#spreads", "#chains", "#buffer", "#calendar", "#clock"):
+        assert "`" not in laptop.text(card)
+        assert laptop.text(f"{card} code").endswith("--out DIR --month 2006-03 --force")
+    assert (laptop.count("#suffers li"), laptop.count("#map .arrow")) == (4, 1)
     assert laptop.flaws() == []
-    laptop.type("#airport", "boston").key("Enter")
-    assert laptop.text("#day-title") == "Hour by hour at BOS"
-    assert "local hour" in laptop.text("#clock")
-    assert laptop.flaws() == []
+    assert laptop.type("#airport", "boston").key("Enter").flaws() == []
     assert laptop.choose("#airline", "AA").flaws() == []
+    assert laptop.choose("#month", "2006").flaws() == []
     assert laptop.choose("#month", "2024-04").text("#notices") == ""
 
 
@@ -108,4 +104,19 @@ def test_a_month_in_which_every_flight_was_cancelled_has_a_report(laptop, tmp_pa
     flights = pa.Table.from_pandas(flights, planted.simulated()[0].schema)
     laptop.open(write_report(planted.publish(tmp_path, flights, "2024-04", {})), "#airport=ORD")
     assert laptop.text("#headline") == "No flight is known to have arrived."
-    assert "cancelled" in laptop.texts("#worst li")[0] and laptop.flaws() == []
+    assert laptop.flaws() == []
+    assert "cancelled" in laptop.press("#panel .action:text('Close')").texts("#worst li")[0]
+
+
+def test_charts_of_nothing_but_zeros_are_sentences(laptop, tmp_path):
+    flights = planted.simulated()[0].to_pandas()
+    flights = flights[flights["flight_date"].astype(str) < "2024-04-08"].assign(status="arrived")
+    for end in ("departure", "arrival"):
+        flights[f"actual_{end}"] = flights[f"scheduled_{end}"]
+    flights = pa.Table.from_pandas(flights, planted.simulated()[0].schema)
+    out = planted.publish(tmp_path / "one", flights, "2024-04", {})
+    page = write_report(copied(out, str(tmp_path / "two"), ["2024-04", "2024-06"]))
+    laptop.open(page, "#airport=ORD")
+    assert laptop.text("#clock .empty") == "No hour of the day had a late arrival."
+    drawn = {"calendar-chart", "airline-on_time_share-chart", "airline-nodes-chart"}
+    assert set(laptop.values("main .chart", "id")) == drawn and laptop.flaws() == []

@@ -3,8 +3,6 @@
 import re
 from xml.etree import ElementTree
 
-import pytest
-
 from rngc_jobs.report.build import write_report
 from rngc_jobs.results.published import read, require_runs
 from rngc_jobs.results.rates import minutes_per_flight
@@ -57,9 +55,12 @@ def test_the_links_equal_the_tables_and_are_saved_as_filtered_and_sorted(laptop,
     for edge, row, line in zip(edges, laptop.rows("#table"), saved, strict=True):
         values = [line[name] for name in columns.split(", ")]
         assert tuple(row[:2]) == tuple(values[:2]) == edge[:2]
-        assert numbers([row[2], row[4], row[7]]) == numbers(values[2:5]) == shown(edge[2:5])
-        assert numbers(row[8:11]) == shown(edge[5:], 3)
-        assert numbers(values[5:]) == pytest.approx(edge[5:], rel=1e-3)
+        assert numbers([row[2], row[7], row[10]]) == numbers(values[2:5]) == shown(edge[2:5])
+        assert numbers(row[11:13]) == numbers(values[5:7]) == shown(edge[5:7], 4)
+        assert float(row[13]) == float(values[7]) == float(f"{edge[7]:.2g}")
+        assert [line[name] for name in ("month", "stratum", "selection")] == [
+            "2024-05", "all", "to ORD; links",
+        ]  # fmt: skip
     laptop.choose("#show", "all").page.fill("#find", "")
     assert len(laptop.settled().routes()) == 15 < len(laptop.save_table("#table-tools .save")) == 26
 
@@ -78,7 +79,7 @@ def test_a_link_that_is_not_confirmed_shows_its_minutes_in_both_months(laptop, r
 
 def test_a_phone_shows_the_minutes_without_scrolling_sideways(phone, report):
     phone.open(report)
-    for table in ("Routes", "Airports", "Buffers", "Days"):
+    for table in ("Routes", "Airports", "Flights", "Buffers", "Days"):
         phone.press(f"#tabs button:text('{table}')").centre("#table thead")
         assert phone.sees("#table th[aria-sort]") and "min" in phone.text("#table th[aria-sort]")
     assert phone.press("#table th:last-child button").sees("#table th[aria-sort]:last-child")
@@ -92,18 +93,17 @@ def test_trends_have_intervals_and_part_months_of_other_settings(laptop, report,
         assert numbers(re.findall(r"\d+\.\d", tip)[:3]) == shown(rate.to_list(), 1)
     marks = [laptop.count(f"#trend-late .{mark}") for mark in ("interval", "join", "parting")]
     assert marks == [6, 2, 1]
-    assert "June 2024 was computed with other settings (max_lag)" in laptop.text("#trends-notices")
+    assert re.search("not computed as 2024-06.*max_lag = ., not 3", laptop.text("#trends-notices"))
     changes = laptop.values("#trend-change .slot", "data-tip")
     assert [re.findall(r": (.)", tip) for tip in changes] == [["–", "–"], ["0", "2"], ["1", "0"]]
 
 
 def test_trends_part_months_of_format_1_from_newer_ones(laptop, released):
     laptop.open(released)
-    assert "April 2024 was computed with another version" in laptop.text("#trends-notices")
-    assert "another version" in laptop.text("#table-note")
-    marks = [laptop.count(f"#trend-late {mark}") for mark in ("circle", ".join", ".parting")]
-    assert marks == [4, 1, 1]
-    assert laptop.type("#airport", "DEN").key("Enter").count("#trend-airport circle") == 3
+    assert "not computed as 2024-04 was" in laptop.text("#trends-notices")
+    assert "published by rngc 0.1.0" in laptop.text("#table-note")
+    marks = [laptop.count(f"#trend-links {mark}") for mark in ("circle", ".join", ".parting")]
+    assert marks == [6, 2, 1]
 
 
 def test_the_papers_figures_equal_the_tables(laptop, report, out):
@@ -113,7 +113,7 @@ def test_the_papers_figures_equal_the_tables(laptop, report, out):
         tips = laptop.values(f"#{degree} circle", "data-tip")
         found = {(tip[:3], *numbers(re.findall(r"\d[\d,]*", tip))) for tip in tips}
         assert found == set(query(out, f"select airport, flights, {degree} from airports"))
-    for column in ("flights", "delay_minutes", "nodes", "links", "efficiency", "assortativity"):
+    for column in ("nodes", "links", "efficiency", "assortativity"):
         tips = laptop.values(f"#airline-{column} .row", "data-tip")
         found = {tip[:2]: numbers(tip.split()[1:2])[0] for tip in tips}
         sql = f"select {column} from metrics"
@@ -128,6 +128,7 @@ def test_every_chart_and_table_can_be_saved(laptop, report):
     picture = ElementTree.fromstring(laptop.save("#map-legend .save"))
     assert picture.tag == "{http://www.w3.org/2000/svg}svg"
     assert {"May 2024 · All airlines", "Delay carried to ORD", "DEN"} <= set(picture.itertext())
+    assert laptop.text("#map-note") in picture.itertext()
 
 
 def test_odd_codes_stay_text_on_the_page_and_in_what_it_saves(laptop, tmp_path):

@@ -14,11 +14,12 @@ import { hideTip, watchPointer } from "pointer";
 import { showShape } from "shape";
 import { onChange, state } from "state";
 import { showSummary } from "summary";
+import { showTimeline, wireTimeline } from "timeline";
 import { showTrends } from "trends";
 import { showTrust } from "trust";
 import { viewOf } from "view";
 
-// Each section, with what it depends on besides the month, the stratum and the window's width.
+// Each section, with what it depends on besides the period, the stratum and the window's width.
 const SECTIONS = [
   [showHeader, "airport", "problems"],
   [showSummary],
@@ -29,17 +30,18 @@ const SECTIONS = [
   [showClock, "airport"],
   [showCalendar, "airport", "day"],
   [showDay, "airport", "day"],
-  [showExplorer, "table", "find", "show", "sort", "rowsShown"],
+  [showExplorer, "airport", "table", "find", "show", "sort", "rowsShown"],
   [showTrends, "airport"],
   [showDegrees],
   [showAirlines],
   [showShape],
+  [showTimeline, "flight"],
 ];
 
 const drawnFor = new Map();
 let latest = 0;
 
-// Unpacking a month takes a moment, in which the reader may have chosen again.
+// Unpacking a period takes a moment, in which the reader may have chosen again.
 async function render(revealed) {
   const turn = ++latest;
   document.body.ariaBusy = "true";
@@ -49,7 +51,7 @@ async function render(revealed) {
     for (const [show, ...keys] of SECTIONS) {
       const inputs = JSON.stringify([
         innerWidth,
-        ...["month", "stratum", ...keys].map((key) => view[key]),
+        ...["period", "stratum", ...keys].map((key) => view[key]),
       ]);
       if (drawnFor.get(show) === inputs) continue;
       hideTip();
@@ -63,6 +65,7 @@ async function render(revealed) {
 }
 
 openAt(await render(), state());
-for (const wire of [wireHeader, wirePicker, wireMap, wireExplorer, watchPointer]) wire();
+for (const wire of [wireHeader, wirePicker, wireMap, wireExplorer, wireTimeline, watchPointer])
+  wire();
 onChange(render);
 addEventListener("resize", () => render());

@@ -1,11 +1,11 @@
 // The days as a calendar, shaded by lateness, with their cancellations.
 
 import { INK, box, canvas, centred, label } from "axes";
-import { shape } from "dom";
+import { element, shape } from "dom";
 import { showFigure } from "figure";
-import { unservedNote } from "panel";
 import { choose } from "state";
-import { brief, count, dayName, lacksMinutes, number, percent } from "words";
+import { whyNull, whyUnserved } from "why";
+import { count, dayName, number, percent, periodName } from "words";
 
 const DAY_MILLISECONDS = 86_400_000,
   ROW = 40,
@@ -26,18 +26,36 @@ export const daysOf = (view) =>
 
 // Why an airport's or the network's days cannot be shown, if so.
 export function whyNoDays(view) {
-  if (view.airport && !view.picked) return unservedNote(view);
-  if (!view.run.hasMinutes) return lacksMinutes("totals for each day");
-  return !daysOf(view).length && "No flight was due to arrive in this month.";
+  return (
+    whyUnserved(view) ||
+    whyNull(view, view.days, "date") ||
+    (!daysOf(view).length && "No flight was due to arrive on these days.")
+  );
 }
 
 export const dayFacts = (day) =>
   `${count(day.flights, "flight")}, ${number(day.cancelled)} cancelled` +
   (day.arrived ? `; ${number(day.minutes_per_flight)} minutes late a flight` : "");
 
+// A longer period is shown a month at a time: that of the chosen day, or else of the worst.
 export function showCalendar(view) {
+  const days = daysOf(view),
+    shown = view.day ?? days[0]?.date,
+    monthOf = (day) => day.date.slice(0, 7);
+  const months = [...new Set(days.map(monthOf))].sort(),
+    month = months.includes(shown?.slice(0, 7)) ? shown.slice(0, 7) : months[0];
+  const turn = (by, text) => {
+    const day = days.find((row) => monthOf(row) === months[months.indexOf(month) + by]);
+    const attributes = {
+      class: "action",
+      disabled: day ? null : "",
+      onclick: () => choose({ day: day.date }),
+    };
+    return element("button", attributes, text);
+  };
   showFigure(view, "calendar", {
-    title: `Day by day${view.airport ? ` at ${view.airport}` : ""}`,
+    title: `${months.length > 1 ? periodName(month, "short") : "Day by day"}${view.airport ? ` at ${view.airport}` : ""}`,
+    tool: months.length > 1 && [turn(-1, "‹ Earlier"), turn(1, "Later ›")],
     note: "Shade: minutes late a flight. ×: flights cancelled.",
     legend: [
       ...SHADES.map(([least, colour], i) => [
@@ -47,11 +65,16 @@ export function showCalendar(view) {
       [`Over ${percent(MANY_CANCELLED)} cancelled`, ALARM],
     ],
     empty: whyNoDays(view),
-    draw: (width) => calendar(width, daysOf(view), view.day),
+    draw: (width) =>
+      calendar(
+        width,
+        days.filter((day) => monthOf(day) === month),
+        shown,
+      ),
   });
 }
 
-function calendar(width, days, chosen = null) {
+function calendar(width, days, shown) {
   // Days since the Monday before 1970.
   const serial = (day) => Date.parse(day.date) / DAY_MILLISECONDS + 3,
     week = (day) => Math.floor(serial(day) / 7);
@@ -68,7 +91,7 @@ function calendar(width, days, chosen = null) {
         (serial(day) % 7) * step,
         TOP + ROW * (week(day) - first),
         step,
-        day.date === (chosen ?? days[0].date),
+        day.date === shown,
       ),
     ),
   );
@@ -113,7 +136,7 @@ function cell(day, x, y, width, isShown) {
       label(
         x + width - 6,
         y + ROW - 11,
-        `×${day.cancelled < 1000 ? day.cancelled : brief(Math.round(day.cancelled / 100) * 100)}`,
+        `×${day.cancelled < 1000 ? day.cancelled : `${number(day.cancelled / 1000, 1)}K`}`,
         { "text-anchor": "end", "font-size": 10.5, fill: many || dark ? "white" : INK },
       ),
   );

@@ -1,4 +1,5 @@
-// The kinds of chart that several sections draw. Each takes its width and gives an SVG element.
+// The kinds of chart that several sections draw. Each takes its width and gives an SVG element, or
+// nothing if all of its values are 0.
 
 import {
   AMBER,
@@ -16,26 +17,32 @@ import {
 import { shape } from "dom";
 
 const WIDEST_COLUMN = 36,
-  BAR_ROW = 19;
+  BAR_ROW = 18;
 
 // Values over a row of `slots`, each { name, tip, parted }. A parted slot is not comparable with
 // the one before it, and a dashed line says so. `marks(x, y, step)` draws the values.
 function overSlots(width, { slots, unit, height = 210 }, values, marks) {
+  if (!values.some(Boolean)) return null;
   const bottom = height - 22,
     { y, left, marks: axis } = valueAxis(values, unit, width, bottom);
   const step = (width - left) / slots.length,
     x = (i) => left + (i + 0.5) * step;
-  const room = 10 + Math.max(...slots.map((slot) => textWidth(slot.name))),
-    every = Math.ceil(room / step);
-  const named = (slot, i) =>
-    slot.name && (slot.always || i % every === 0) && x(i) + room / 2 - 5 <= width;
+  // A slot is named if its name fits in the chart, and clears the last that was.
+  let clear = 0;
+  const named = ({ name }, i) => {
+    const half = textWidth(name) / 2,
+      at = Math.min(x(i), width - half);
+    if (!name || at - half < clear) return null;
+    clear = at + half + 10;
+    return centred(at, bottom + 13, name);
+  };
   return canvas(
     width,
     height,
     axis,
     marks(x, y, step),
     slots.map((slot, i) => [
-      named(slot, i) && centred(x(i), bottom + 13, slot.name),
+      named(slot, i),
       slot.parted &&
         line(x(i - 0.5), 22, x(i - 0.5), bottom, INK, {
           class: "parting",
@@ -55,7 +62,7 @@ export function columnChart(width, chart) {
     chart,
     series.flatMap((one) => one.values),
     (x, y, step) => {
-      const wide = Math.min(WIDEST_COLUMN, (step * (step > 4 ? 0.8 : 1)) / series.length);
+      const wide = Math.min(WIDEST_COLUMN, Math.max(2, (0.8 * step) / series.length));
       return series.map(({ colour, values }, k) =>
         values.map((value, i) => {
           const start = x(i) + wide * (k - series.length / 2);
@@ -98,11 +105,18 @@ export function lineChart(width, chart) {
   );
 }
 
+function fitted(text, width) {
+  let kept = text;
+  while (kept.length > 2 && textWidth(kept) > width) kept = `${kept.slice(0, -2)}…`;
+  return kept;
+}
+
 // A row is { name, value, text, colour, tip }, and may have a value to be held `beside` its own.
 export function barChart(width, rows) {
   const values = rows.flatMap((row) => [row.value, row.beside ?? 0]);
+  if (!values.some(Boolean)) return null;
   const widest = (key) => Math.max(...rows.map((row) => textWidth(row[key])));
-  const left = Math.min(widest("name"), width / 3) + 12,
+  const left = Math.min(widest("name"), 0.42 * width) + 12,
     right = width - widest("text") - 12;
   const low = Math.min(0, ...values),
     x = scale([low, Math.max(low + 1e-9, 0, ...values)], [left, right]);
@@ -116,7 +130,7 @@ export function barChart(width, rows) {
       return shape(
         "g",
         { class: "row", "data-tip": row.tip },
-        label(0, y, row.name, { fill: INK }),
+        label(0, y, fitted(row.name, left - 12), { fill: INK }),
         box(x(0), y - 6, x(row.value), y + 6, row.colour, { class: "bar" }),
         Number.isFinite(row.beside) &&
           shape("circle", { cx: x(row.beside), cy: y, r: 3.5, fill: AMBER, stroke: INK }),

@@ -6,10 +6,10 @@ import { showFigure } from "figure";
 import { picking } from "pointer";
 import { sorted } from "rows";
 import { visit } from "state";
-import { whyNoLinks } from "trust";
+import { whyNoLinks } from "why";
 import { brief, count } from "words";
 
-const HEIGHT = 300,
+const HEIGHT = 270,
   LABELLED = 8;
 
 export function showDegrees(view) {
@@ -23,8 +23,7 @@ export function showDegrees(view) {
     );
     showFigure(view, key, {
       title,
-      empty:
-        !(view.links.length && rows.length) && `There are no links to count. ${whyNoLinks(view)}`,
+      empty: !rows[0]?.[key] && `There are no links to count. ${whyNoLinks(view)}`,
       draw: (width) => scatter(width, rows, key),
     });
   }
@@ -60,7 +59,7 @@ function scatter(width, rows, key) {
     HEIGHT,
     ticks.map(([at, text]) => [line(at, 28, at, bottom, GRID), centred(at, bottom + 14, text)]),
     marks,
-    centred((left + width) / 2, HEIGHT - 8, "Arrivals in the month (log scale)"),
+    centred((left + width) / 2, HEIGHT - 8, "Arrivals (log scale)"),
     dotMarks(dots),
     labelMarks(
       dots.filter((_, i) => rows[i][key]),

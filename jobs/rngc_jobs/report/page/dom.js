@@ -27,6 +27,12 @@ export const hint = (...children) => element("p", { class: "hint" }, children);
 export const small = (...children) => element("small", {}, children);
 export const strong = (text) => element("strong", {}, text);
 
+// A sentence in which a command stands between backticks.
+export const withCode = (sentence) =>
+  sentence.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
+export const notice = (...sentences) =>
+  element("p", { class: "notice" }, withCode(sentences.join(" ")));
+
 // A button that takes the reader elsewhere.
 export const action = (text, onclick) => element("button", { class: "action", onclick }, text);
 

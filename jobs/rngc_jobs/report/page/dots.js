@@ -37,21 +37,19 @@ export function keptApart(dots) {
 
 // The most important dot is drawn last, and so lies on top.
 export const dotMarks = (dots) =>
-  dots
-    .toReversed()
-    .map(({ airport, x, y, radius, colour, tip, opacity }) =>
-      shape("circle", {
-        cx: x,
-        cy: y,
-        r: radius,
-        fill: colour,
-        "fill-opacity": opacity,
-        stroke: "white",
-        "stroke-width": 0.8,
-        "data-airport": airport,
-        "data-tip": tip,
-      }),
-    );
+  dots.toReversed().map(({ airport, x, y, radius, colour, tip, opacity }) =>
+    shape("circle", {
+      cx: x,
+      cy: y,
+      r: radius,
+      fill: colour,
+      "fill-opacity": opacity,
+      stroke: "white",
+      "stroke-width": 0.8,
+      "data-airport": airport,
+      "data-tip": tip,
+    }),
+  );
 
 const overlap = (a, b) =>
   Math.abs(a.x - b.x) < a.wide + b.wide && Math.abs(a.y - b.y) < a.high + b.high;

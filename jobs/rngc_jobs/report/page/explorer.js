@@ -1,8 +1,8 @@
 // The full tables, which filter, sort and save.
 
-import { action, byId, fill, offer } from "dom";
+import { action, byId, fill, offer, withCode } from "dom";
 import { emptyNote } from "figure";
-import { LISTINGS, SUBSETS } from "listings";
+import { SUBSETS } from "listings";
 import { sorted } from "rows";
 import { csvButton } from "save";
 import { answers, meaning, parse } from "search";
@@ -22,8 +22,8 @@ export function wireExplorer() {
 }
 
 export function showExplorer(view) {
-  const listing = LISTINGS[view.table],
-    columns = listing.columns(view);
+  const { listing } = view,
+    { columns } = listing;
   const descending = view.sort.startsWith("-"),
     key = view.sort.replace("-", "");
   const change = (column) => {
@@ -32,6 +32,7 @@ export function showExplorer(view) {
   };
   const { rows: found, asked, empty } = filtered(view, listing),
     rows = sorted(found, key, descending);
+  const selection = [asked?.trim(), listing.cut].filter(Boolean).join("; ") || "all";
   const shown = rows.slice(0, view.rowsShown);
   const more = () => {
     const rows = String(shown.length + MORE_ROWS);
@@ -40,7 +41,7 @@ export function showExplorer(view) {
   const scrolled = byId("table").firstChild?.scrollLeft ?? 0;
 
   showControls(view);
-  fill("table-note", listing.note(view));
+  fill("table-note", withCode(listing.note));
   fill(
     "table",
     rows.length ? tableOf(columns, shown, { key, descending, change }) : emptyNote(empty),
@@ -50,13 +51,15 @@ export function showExplorer(view) {
     "table-count",
     rows.length && [
       shown.length < rows.length && `${number(shown.length)} of `,
-      `${count(rows.length, listing.noun)}${asked}.`,
+      `${count(rows.length, listing.noun)}${asked}${listing.cut ? ` (${listing.cut})` : ""}`,
+      view.airport && view.table !== "days" && !asked && `, not only of ${view.airport}`,
+      ".",
     ],
   );
   fill(
     "table-tools",
     shown.length < rows.length && action("Show more", more),
-    rows.length && csvButton(view, view.table, columns, rows),
+    rows.length && csvButton(view, view.table, columns, rows, selection),
   );
 }
 
@@ -72,33 +75,35 @@ function keepPlace(scrolled) {
   });
 }
 
-function showControls({ table, find, show }) {
+function showControls({ table, listing, find, show }) {
   for (const tab of byId("tabs").children) tab.ariaPressed = tab.value === table;
   if (byId("find").value !== find) byId("find").value = find;
-  byId("find").placeholder =
-    table === "routes" ? "Airport, city, or ORD to BOS" : "Airport or city";
+  byId("find").placeholder = listing.find ?? "";
   offer(
     "show",
     Object.entries(SUBSETS).map(([value, { name }]) => [value, name]),
     show,
   );
-  byId("find").parentElement.hidden = table === "days";
+  byId("find").parentElement.hidden = !listing.find;
   byId("show").parentElement.hidden = table !== "routes";
 }
 
 // The rows that answer the search, what it was taken to mean, and what to say if there are none.
 function filtered(view, listing) {
-  const rows = listing.rows(view),
-    typed = view.table === "days" ? "" : view.find.trim();
+  const { rows } = listing,
+    typed = listing.find && view.find.trim();
   if (!rows.length || !typed)
     return { rows, asked: "", empty: !rows.length && listing.empty(view) };
   const query = parse([...view.places.values()], typed);
   if (query.unknown)
-    return { rows: [], empty: `No airport in this report matches “${query.unknown.join("” or “")}”.` };
-  const asked = view.table === "routes" ? ` ${meaning(query)}` : ` for “${typed}”`;
+    return {
+      rows: [],
+      empty: `No airport in this report matches “${query.unknown.join("” or “")}”.`,
+    };
+  const asked = "source" in rows[0] ? ` ${meaning(query)}` : ` for “${typed}”`;
   return {
     rows: rows.filter((row) => answers(query, row)),
     asked,
-    empty: `This table has no ${listing.noun}${asked}.`,
+    empty: `This table has no ${listing.noun}${asked}${listing.cut ? ` (${listing.cut})` : ""}.`,
   };
 }

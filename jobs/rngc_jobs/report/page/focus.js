@@ -20,7 +20,8 @@ export function keepingFocus(redraw) {
   const nameOf = (node) => node.dataset.name ?? node.textContent;
   const wholes = [part, held.closest(".card"), held.closest("section")].filter(Boolean);
   redraw();
-  if (held.isConnected && held.checkVisibility()) return;
+  const { activeElement: now } = document;
+  if (now !== document.body ? now.checkVisibility() : held === now) return;
   const twins = part ? [...(byId(part.id)?.querySelectorAll(held.localName) ?? [])] : [];
   const successor = twins.find((twin) => nameOf(twin) === nameOf(held) && twin.checkVisibility());
   const heading = wholes

@@ -58,9 +58,13 @@ export function watchGestures(area, { move, rest, click }) {
   area.onclick = (event) => dragged || click(event);
 
   // One finger scrolls the page, and only two move the map.
-  area.addEventListener("touchstart", (event) => event.touches.length > 1 && event.preventDefault(), {
-    passive: false,
-  });
+  area.addEventListener(
+    "touchstart",
+    (event) => event.touches.length > 1 && event.preventDefault(),
+    {
+      passive: false,
+    },
+  );
 
   // The plain wheel scrolls the page. A pinch on a touchpad arrives as the wheel with Ctrl.
   area.addEventListener(

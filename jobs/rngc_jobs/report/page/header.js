@@ -1,9 +1,9 @@
-// The bar that stays on top: the month, the airline, the sections, and choices that were not met.
+// The bar that stays on top: the period, the airline, the sections, and choices that were not met.
 
 import { action, byId, element, fill, offer, paragraph } from "dom";
 import { reveal } from "focus";
 import { choose } from "state";
-import { monthName, stratumName } from "words";
+import { periodName, stratumName } from "words";
 
 export function wireHeader() {
   for (const key of ["month", "airline"]) {
@@ -18,15 +18,15 @@ export function wireHeader() {
 }
 
 export function showHeader(view) {
-  const { month, stratum, airport, problems } = view;
+  const { period, stratum, airport, problems } = view;
   offer(
     "month",
-    view.months.map((name) => [name, monthName(name)]),
-    month,
+    view.periods.map((name) => [name, periodName(name)]),
+    period,
   );
   offer(
     "airline",
-    view.strata.map((name) => [name, stratumName(name)]),
+    view.strata.map((one) => [one.stratum, stratumName(one)]),
     stratum,
   );
   const forget = () =>
@@ -42,6 +42,6 @@ export function showHeader(view) {
       ),
   );
   document.documentElement.style.scrollPaddingTop = `${byId("header").offsetHeight + 12}px`;
-  const about = [airport, stratum !== "all" && stratum, monthName(month)].filter(Boolean);
+  const about = [airport, stratum !== "all" && view.about.name, periodName(period)].filter(Boolean);
   document.title = `How delay spreads: ${about.join(", ")}`;
 }

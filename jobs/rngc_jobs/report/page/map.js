@@ -6,13 +6,13 @@ import { legendOf } from "figure";
 import { ZOOM_STEP, watchGestures } from "gestures";
 import { picking } from "pointer";
 import { bounds, framing, moved, project, toPixel } from "projection";
-import { ranked } from "rows";
+import { has, ranked, sum } from "rows";
 import { svgButton } from "save";
 import { drawScene } from "scene";
 import { choose } from "state";
-import { whyNoLinks } from "trust";
 import { unpack } from "unpack";
-import { airportName, count, number, roughly, routeName } from "words";
+import { whyNoLinks } from "why";
+import { airportName, count, number, percent, roughly, routeName } from "words";
 
 const FAINT = "#bcc6cf";
 const ALWAYS_LIT = 20; // The airports with the most minutes are named even if no arrow meets them.
@@ -48,18 +48,22 @@ export function showMap(view) {
   const map = byId("map"),
     size = [map.clientWidth, map.clientHeight],
     geometry = project(view, coastlines);
-  const { routes, note } = routesShown(view),
-    colours = colouring(view, routes);
+  const landings = view.picked ? view.landings(view.airport) : [],
+    lands = view.arrows === "lands" && landings.length > 0;
+  const arrows = lands || view.arrows !== "lands" ? view.arrows : "150";
+  const { routes, note } = lands ? landingsShown(view, landings) : routesShown(view, arrows),
+    colours = colouring(view, routes, lands);
   const scene = {
     ...geometry,
-    airports: airportsOf(view, routes, colours),
+    airports: airportsOf(view, routes, colours, lands && landings),
     arrows: arrowsOf(routes, colours),
   };
   draw({ scene, size, camera: view.camera ?? usualCamera(scene, size, view.airport) });
 
-  byId("links").value = view.arrows;
+  byId("links").value = arrows;
+  byId("links").querySelector("[value=lands]").disabled = !landings.length;
   byId("colour").value = view.colouring;
-  byId("colour").disabled = Boolean(view.picked);
+  byId("colour").disabled = Boolean(view.picked) || !has(view.airports, "community");
   fill(
     "map-legend",
     legendOf(colours.legend),
@@ -68,6 +72,7 @@ export function showMap(view) {
   fill(
     "map-note",
     note,
+    view.arrows === "lands" && !view.airport && " Pick an airport to see where its delay lands.",
     !scene.land && " The airports have no known position, so their links lay them out.",
   );
 }
@@ -92,7 +97,7 @@ function draw(shown) {
 }
 
 // The links with the most minutes. Where there is no link, the routes still show where minutes went.
-function routesShown(view) {
+function routesShown(view, most) {
   const { airport, picked } = view;
   if (airport && !picked) return { routes: [], note: `${airport} is not on this map.` };
   const here = (route) =>
@@ -101,10 +106,13 @@ function routesShown(view) {
     (!picked || route.source === airport || route.target === airport);
   const links = view.links.filter(here),
     all = links.length ? links : ranked(view.routes.filter(here), "carried_minutes");
-  const routes = view.arrows === "all" ? all : all.slice(0, Number(view.arrows));
+  const routes = most === "all" ? all : all.slice(0, Number(most));
   const amount =
     routes.length < all.length
-      ? `the ${number(routes.length)} of ${number(all.length)} links that carried the most minutes`
+      ? `the ${number(routes.length)} of ${number(all.length)} links ` +
+        (has(all, "carried_minutes")
+          ? "that carried the most minutes"
+          : "on which flights were latest")
       : count(all.length, "link");
   const reason = picked ? `${airport} has no links.` : `No links were found. ${whyNoLinks(view)}`;
   const note = links.length
@@ -113,42 +121,72 @@ function routesShown(view) {
   return { routes, note };
 }
 
-function airportsOf(view, routes, colours) {
-  const key = view.airportKey,
-    verb = view.run.hasMinutes ? "born here" : "late";
+// An arrow to each airport at which much of the picked one's delay ends, over however many legs.
+function landingsShown({ airport, picked, byCode }, landings) {
+  const share = sum(landings, "landed_minutes") / (picked.born_minutes + picked.knock_on_minutes);
+  const routes = landings
+    .filter((row) => row.airport !== airport && byCode.has(row.airport))
+    .map((row) => ({ ...row, source: airport, target: row.airport, linked: true }));
+  const note =
+    `Showing the ${count(landings.length, "airport")} at which most of the delay that ${airport} ` +
+    `caused finally lands: ${percent(Math.min(1, share))} of it.`;
+  return { routes, note };
+}
+
+const DOTS = {
+  knock_on_minutes: "minutes spread from there",
+  delay_minutes: "minutes late there",
+  landed_minutes: "minutes that land there",
+};
+
+function airportsOf(view, routes, colours, landings) {
+  const key = landings ? "landed_minutes" : view.airportKey;
+  const minutes = new Map((landings || view.airports).map((row) => [row.airport, row[key]])),
+    most = Math.max(...minutes.values()) || 1;
   const ends = new Set(routes.flatMap((route) => [route.source, route.target]));
   return view.airports.map((row, rank) => {
     const picked = row === view.picked,
       lit = picked || ends.has(row.airport) || (!view.picked && rank < ALWAYS_LIT);
+    const own = minutes.get(row.airport);
     return {
       airport: row.airport,
       picked,
       lit,
-      share: row[key] / (view.airports[0][key] || 1),
+      share: (own ?? 0) / most,
       colour: lit ? colours.airport(row) : FAINT,
-      tip: `${row.airport} ${airportName(row)}\n${roughly(row[key])} minutes ${verb}`,
+      tip: `${row.airport} ${airportName(row)}${own ? `\n${roughly(own)} ${DOTS[key]}` : ""}`,
     };
   });
 }
+
+const minutesOf = (route) => route.landed_minutes ?? route.carried_minutes ?? 0;
 
 const arrowsOf = (routes, colours) =>
   routes.map((route) => ({
     ...route,
     colour: colours.route(route),
     dashed: !route.linked,
-    share: route.carried_minutes / (routes[0].carried_minutes || 1),
+    share: minutesOf(route) / (minutesOf(routes[0]) || 1),
     tip: `${routeName(route)}\n${traffic(route)}`,
   }));
 
-function traffic({ flights, carried_minutes: carried }) {
+function traffic({ flights, carried_minutes: carried, landed_minutes: landed }) {
+  if (landed) return `${roughly(landed)} minutes finally land there`;
   if (!flights) return "No direct flight";
   if (carried === null) return count(flights, "flight");
   return `${roughly(carried)} minutes carried on ${count(flights, "flight")}`;
 }
 
 // The colour of each route and airport, and the legend that explains them.
-function colouring(view, routes) {
+function colouring(view, routes, lands) {
   const { picked, airport: code } = view;
+  if (lands) {
+    return {
+      route: () => ORANGE,
+      airport: (row) => (row === picked ? INK : BLUE),
+      legend: [[`Dot and width: minutes that ${code} caused, where they land`, ORANGE]],
+    };
+  }
   if (picked) {
     return {
       route: (route) => (route.target === code ? ORANGE : BLUE),
@@ -159,7 +197,7 @@ function colouring(view, routes) {
       ],
     };
   }
-  if (view.colouring === "community") {
+  if (view.colouring === "community" && has(view.airports, "community")) {
     const airport = (row) => (row.in_degree + row.out_degree && PALETTE[row.community]) || GREY;
     const leaders = PALETTE.map((colour) =>
       view.airports.find((row) => airport(row) === colour),
@@ -175,7 +213,7 @@ function colouring(view, routes) {
     route: () => ORANGE,
     airport: () => BLUE,
     legend: [
-      [view.run.hasMinutes ? "Dot: minutes born there" : "Dot: minutes late there", BLUE],
+      [`Dot: ${DOTS[view.airportKey]}`, BLUE],
       ...(widest ? [[`Width: minutes carried, up to ${roughly(widest)}`, ORANGE]] : []),
     ],
   };

@@ -1,21 +1,31 @@
-// The panel beside the map: one airport's shares, sources and targets, or else the main spreaders.
+// The panel beside the map: the delay that one airport suffers and causes, or else the network's
+// worst routes and days.
 
-import { action, element, fill, hint, isNarrow, paragraph } from "dom";
+import { ORANGE, PINK } from "axes";
+import { action, element, fill, hint, small, strong, withCode } from "dom";
 import { emptyNote, titleBar } from "figure";
-import { ranked } from "rows";
+import { showRanking } from "ranking";
+import { isKnown, ranked } from "rows";
 import { csvButton } from "save";
 import { showShares } from "shares";
 import { choose, openTable, visit } from "state";
-import { airportColumn, numeric, tableOf, worded } from "table";
-import { airportName, count, monthName, number, roughly, stratumName } from "words";
+import { airportButton, airportColumn, knownColumns, numeric, tableOf, worded } from "table";
+import { whyNull, whyUnserved } from "why";
+import { airportName, cityName, count, dayName, number, percent, roughly } from "words";
 
-const NEIGHBOURS = 6,
-  SPREADERS = 17;
+const NEIGHBOURS = 4;
 
 export function showPanel(view) {
-  const { airport, picked } = view;
+  const { airport, picked } = view,
+    part = (id) => element("div", { id });
   if (!airport) {
-    fill("panel", spreaders(view));
+    fill(
+      "panel",
+      element("h3", { id: "panel-title", tabindex: -1 }, "The whole network"),
+      ["carried", "worst"].map(part),
+    );
+    showRanking("carried", carried(view));
+    showRanking("worst", worst(view));
     return;
   }
   fill(
@@ -27,90 +37,152 @@ export function showPanel(view) {
     ),
     picked
       ? [
-          facts(view),
-          element("div", { id: "airport-shares" }),
-          neighbours(view, "sources", "Delay comes from", "target", "source"),
-          neighbours(view, "targets", "Delay goes to", "source", "target"),
+          part("suffered"),
+          neighbours(view, "sources", "target", "source"),
+          caused(view),
+          neighbours(view, "targets", "source", "target"),
         ]
       : unserved(view),
   );
-  if (picked) showShares(view, "airport-shares", "Its arrivals' late minutes", picked);
+  if (picked)
+    showShares(view, "suffered", `Delay that ${airport} suffered`, picked, suffered(picked));
 }
-
-export const unservedNote = ({ airport, stratum, month }) =>
-  stratum === "all"
-    ? `${airport} has no flights in ${monthName(month)}.`
-    : `${stratum} has no flights at ${airport} in ${monthName(month)}.`;
 
 function unserved(view) {
-  const serving = view.strata.filter((name) => view.strataAt(view.airport).includes(name));
-  const button = (airline) =>
-    action(stratumName(airline), () => choose({ airline, map: "" }, { reveal: "panel-title" }));
+  const serving = view.strataAt(view.airport);
+  const button = ({ stratum, name }) =>
+    action(name, () => choose({ airline: stratum }, { reveal: "panel-title" }));
+  const others = view.strata.filter(({ stratum }) => serving.includes(stratum));
   return [
-    emptyNote(unservedNote(view)),
-    serving.length && element("p", { class: "choices" }, "See it for:", serving.map(button)),
+    emptyNote(whyUnserved(view)),
+    others.length && element("p", { class: "choices" }, "See it for:", others.map(button)),
   ];
 }
 
-function facts({ picked, run }) {
-  return paragraph(
-    `${count(picked.flights, "scheduled arrival")}, ${number(picked.cancelled)} cancelled. `,
-    run.hasMinutes
-      ? `About ${roughly(picked.born_minutes)} minutes were born here, ` +
-          `and caused ${roughly(picked.knock_on_minutes)} more on later flights.`
-      : `They were ${roughly(picked.delay_minutes)} minutes late in all.`,
-    !picked.analysed && ` Links into it were not looked for: ${picked.skip_reason}.`,
-  );
-}
+const suffered = (row) =>
+  `${count(row.flights, "arrival")}, ` +
+  (isKnown(row.on_time_share) ? `${percent(row.on_time_share)} on time, ` : "") +
+  `${number(row.cancelled)} cancelled` +
+  (row.delay_minutes ? `; ${roughly(row.delay_minutes)} minutes late.` : ".");
 
-function neighbours(view, id, title, end, other) {
-  const routes = view.routes.filter(
-    (route) => route[end] === view.airport && (route.linked || route.carried_minutes > 0),
-  );
-  const columns = [
-    airportColumn(view, other, "Airport"),
-    numeric("carried_minutes", "Minutes carried"),
-    worded("link", "Link"),
-  ];
-  const find = `${end === "target" ? "to" : "from"} ${view.airport}`;
+// What the airport is to blame for, and where that finally lands.
+function caused(view) {
+  const { airport, picked } = view,
+    { born_minutes: born, held_minutes: held, knock_on_minutes: later } = picked;
+  const landings = view.landings(airport),
+    columns = [
+      airportColumn(view, "airport", "Finally lands at"),
+      numeric("landed_minutes", "Minutes"),
+    ];
   const tools = [
-    action("All", () => openTable("routes", { find })),
-    csvButton(view, `${view.airport}-${id}`, columns, routes),
+    action("Map", () => choose({ links: "lands" }, { reveal: "map" })),
+    csvButton(
+      view,
+      `${airport}-lands`,
+      columns,
+      landings,
+      `caused by ${airport}; the ${landings.length} largest`,
+    ),
+  ];
+  const said = [
+    isKnown(born) && `About ${roughly(born)} minutes`,
+    isKnown(born) && held >= 1 && `, ${roughly(held)} of them on flights held elsewhere for it`,
+    isKnown(born) && ". ",
+    isKnown(later) &&
+      `Later flights lost ${roughly(later)} ${isKnown(born) ? "more" : "minutes"}. `,
+    !landings.length && withCode(view.about.why),
   ];
   return element(
     "div",
-    { id },
-    titleBar(id, title, routes.length && tools),
-    routes.length
-      ? tableOf(columns, routes.slice(0, NEIGHBOURS))
-      : emptyNote(
-          view.run.hasMinutes
-            ? `No link was found, and no flight ${find} is known to have carried delay.`
-            : `No link ${find} was found, and this month has no minutes for other routes.`,
-        ),
+    { id: "caused" },
+    titleBar("caused", `Delay that ${airport} caused`, landings.length && tools),
+    hint(said),
+    landings.length && tableOf(columns, landings.slice(0, NEIGHBOURS)),
   );
 }
 
-function spreaders(view) {
-  const rows = ranked(view.airports, "reach_minutes");
-  const columns = [
-    airportColumn(view, "airport", "Airport"),
-    { ...numeric("reach_minutes", "Minutes"), cell: (row) => roughly(row.reach_minutes) },
-  ];
-  return [
-    titleBar(
-      "panel",
-      "Where a delay reaches furthest",
-      rows.length && csvButton(view, "reach", columns, rows),
+function neighbours(view, id, end, other) {
+  const { airport, picked } = view,
+    inward = end === "target",
+    find = `${inward ? "to" : "from"} ${airport}`;
+  const routes = view.routes.filter(
+    (route) => route[end] === airport && (route.linked || route.carried_minutes > 0),
+  );
+  const columns = knownColumns(
+    [
+      airportColumn(view, other, "Airport"),
+      numeric("carried_minutes", "Minutes carried"),
+      worded("link", "Link"),
+    ],
+    routes,
+  );
+  const tools = [
+    action("All", () => openTable({ table: "routes", find })),
+    csvButton(
+      view,
+      `${airport}-${id}`,
+      columns,
+      routes,
+      `${find}; links, and routes that carried delay`,
     ),
-    rows.length
-      ? [
-          hint(
-            "Minutes that later flights would have lost, " +
-              "had every arrival at the airport been ten minutes later.",
-          ),
-          tableOf(columns, rows.slice(0, isNarrow() ? NEIGHBOURS : SPREADERS)),
-        ]
-      : emptyNote("Ten more minutes on the arrivals would not have made any later flight late."),
   ];
+  const none = isKnown(picked.carried_minutes)
+    ? `No link was found, and no flight ${find} is known to have carried delay.`
+    : `No link ${find} was found.`;
+  return element(
+    "div",
+    { id },
+    titleBar(id, inward ? "Delay came from" : "Delay went on to", routes.length && tools),
+    routes.length ? tableOf(columns, routes.slice(0, NEIGHBOURS)) : emptyNote(none),
+    inward && !picked.analysed && hint(`Links into it were not looked for: ${picked.skip_reason}.`),
+  );
+}
+
+function carried(view) {
+  const cities = (row) =>
+    [row.source, row.target].map((code) => cityName(view.places.get(code)) || code);
+  return {
+    title: "Routes that carried the most",
+    note: "Minutes late because the aircraft came in late.",
+    key: "carried_minutes",
+    colour: ORANGE,
+    all: { table: "routes" },
+    most: 6,
+    rows: ranked(view.routes, "carried_minutes"),
+    empty:
+      whyNull(view, view.routes, "carried_minutes") ||
+      "No aircraft is known to have brought delay to its next flight.",
+    item: (row) => [
+      [
+        airportButton(row.source),
+        " → ",
+        airportButton(row.target),
+        " ",
+        small(cities(row).join(" to ")),
+      ],
+      strong(roughly(row.carried_minutes)),
+    ],
+  };
+}
+
+function worst(view) {
+  const open = (day) => () => choose({ day: day.date }, { reveal: "day-title" });
+  return {
+    title: "The worst days",
+    note: `Minutes lost, with ${view.rules.cancelledMinutes} a cancellation or diversion.`,
+    key: "lost_minutes",
+    colour: PINK,
+    all: { table: "days" },
+    most: 6,
+    rows: ranked(view.days, "lost_minutes"),
+    empty: whyNull(view, view.days, "date") || "No day had a late or cancelled flight.",
+    item: (day) => [
+      [
+        element("button", { class: "code", onclick: open(day) }, dayName(day.date, "short")),
+        " ",
+        day.cancelled && small(`${number(day.cancelled)} cancelled`),
+      ],
+      strong(roughly(day.lost_minutes)),
+    ],
+  };
 }

@@ -2,14 +2,15 @@
 
 import { INK, canvas, label, textWidth } from "axes";
 import { element, shape } from "dom";
-import { monthName, stratumName } from "words";
+import { isKnown } from "rows";
+import { number, scopeName } from "words";
 
 const MARGIN = 16,
   LINE = 18;
 
 function download(view, name, type, content) {
   const href = URL.createObjectURL(new Blob([content], { type }));
-  const file = `${view.month}-${view.stratum}-${name}`.replace(/[^\w.]+/g, "-");
+  const file = `${view.period}-${view.stratum}-${name}`.replace(/[^\w.]+/g, "-");
   element("a", { href, download: file }).click();
   URL.revokeObjectURL(href);
 }
@@ -19,21 +20,31 @@ function saveButton(kind, title, onclick) {
   return element("button", attributes, kind);
 }
 
-// Every row, whether or not the page shows it yet. A text that a spreadsheet would run or respell
-// gets an apostrophe.
-export function csvButton(view, name, columns, rows) {
+// Every row, whether or not the page shows it yet, with the digits that it shows. Each also says
+// what it is about, and which `selection` of rows it is among. A text that a spreadsheet would run
+// or respell gets an apostrophe.
+export function csvButton(view, name, columns, rows, selection = "all") {
   return saveButton("CSV", name, () => {
     const notPlain = new RegExp(`^(?:${view.rules.notPlainText})`);
-    const cell = (value) =>
-      typeof value !== "string"
-        ? (value ?? "")
-        : `"${notPlain.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"`;
-    const keys = columns.map((column) => column.key);
-    const lines = [keys, ...rows.map((row) => keys.map((key) => row[key]))];
-    const text = lines.map((line) => `${line.map(cell).join(",")}\r\n`).join("");
+    const quoted = (text) => `"${notPlain.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+    const cell = (value, { digits = 0, saved }) =>
+      !isKnown(value)
+        ? ""
+        : (saved?.(value) ?? (typeof value === "string" ? quoted(value) : plain(value, digits)));
+    const context = { month: view.period, stratum: view.stratum, selection };
+    const every = [...columns, ...Object.keys(context).map((key) => ({ key }))];
+    const lines = [
+      every.map(({ key }) => quoted(key)),
+      ...rows.map((row) =>
+        every.map((column) => cell(context[column.key] ?? row[column.key], column)),
+      ),
+    ];
+    const text = lines.map((line) => `${line.join(",")}\r\n`).join("");
     download(view, `${name}.csv`, "text/csv", `\ufeff${text}`); // Excel takes the mark to mean UTF-8.
   });
 }
+
+const plain = (value, digits) => number(value, digits).replaceAll(",", "").replace("−", "-");
 
 // The text in lines no wider than `width`.
 function wrapped(text, width) {
@@ -57,8 +68,7 @@ export function svgButton(view, holder, { title, note, legend }) {
       1.3 * textWidth(title),
       ...legend.map(([text]) => 16 + textWidth(text)),
     );
-    const about = `${monthName(view.month)} · ${stratumName(view.stratum)}`;
-    const lines = [about, note].filter(Boolean).flatMap((text) => wrapped(text, widest)),
+    const lines = [scopeName(view), note].filter(Boolean).flatMap((text) => wrapped(text, widest)),
       y = (line) => MARGIN + LINE * (1 + line),
       top = y(lines.length + legend.length);
     const page = canvas(

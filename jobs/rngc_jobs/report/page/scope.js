@@ -1,87 +1,105 @@
-// The tables of one month and stratum, joined and ranked as the sections need them.
+// The tables of one period and stratum, joined and ranked as the sections need them.
 
-import { sorted } from "rows";
+import { has, ratio, sorted } from "rows";
+import { unpack } from "unpack";
 
-export function scopeOf(overview, block, month, stratum) {
-  const { runs, rules, months, layout } = overview.facts,
-    run = runs[month];
+export async function scopeOf(overview, block, period, stratum) {
+  const { strata, sources, seams } = block.facts,
+    about = strata.find((one) => one.stratum === stratum);
   const rows = (table, wanted) => block.rows(table, { stratum, ...wanted });
-  const places = new Map(overview.rows("places").map((place) => [place.airport, place]));
-  // Airports rank by the delay born there, where the month knows it.
-  const airportKey = run.hasMinutes ? "born_minutes" : "delay_minutes";
-  const airports = sorted(
-    rows("airports").map((row) => ({ ...row, ...places.get(row.airport) })),
-    airportKey,
+  const chains = await unpack("flights");
+  const before = about.previous ? (await unpack(about.previous)).rows("routes", { stratum }) : [];
+
+  // A longer period holds the days at its seams, and takes the others from its months.
+  const months = await Promise.all(
+    Object.entries(sources).map(async ([month, source]) => [month, await unpack(source)]),
   );
+  const daily = (table, wanted, dateOf) => [
+    ...block.rows(table, wanted),
+    ...months.flatMap(([month, source]) =>
+      source
+        .rows(table, wanted)
+        .filter((row) => dateOf(row).startsWith(month) && !seams.includes(dateOf(row))),
+    ),
+  ];
+
+  const places = new Map(overview.rows("places").map((place) => [place.airport, place]));
+  const stations = rows("airports").map((row) => withRates({ ...row, ...places.get(row.airport) }));
+  const airportKey = has(stations, "knock_on_minutes") ? "knock_on_minutes" : "delay_minutes",
+    airports = sorted(stations, airportKey);
   // Each sort keeps the order of its ties, so the last key decides first.
   const routes = ["weight", "delay_minutes", "carried_minutes"].reduce(
     (all, key) => sorted(all, key),
-    withLinks(rows("routes"), rows("links"), run),
+    besidePrevious(rows("routes"), before),
   );
-  const trend = overview.rows("metrics", { stratum }),
-    index = trend.findIndex((row) => row.month === month);
-  const metricsOf = (name) => overview.rows("metrics", { month, stratum: name })[0];
+  const everyMetrics = strata.map((one) =>
+    withRates({ ...one, ...one.trust, ...block.rows("metrics", { stratum: one.stratum })[0] }),
+  );
   return {
-    month,
+    ...overview.facts,
+    ...block.facts,
+    period,
     stratum,
-    months,
-    runs,
-    run,
-    rules,
+    about,
     places,
     airports,
     airportKey,
     routes,
     rows,
-    trend,
-    strata: block.facts.strata,
-    metrics: trend[index],
-    previousMonth: trend[index - 1]?.month,
-    airlines: block.facts.strata.filter((name) => name !== "all").map(metricsOf),
+    trend: overview.rows("trend", { stratum }),
+    metrics: everyMetrics.find((row) => row.stratum === stratum),
+    // Groups and brands overlap with airlines, so only the chosen one stands among them.
+    airlines: everyMetrics.filter(
+      (row) => row.kind === "airline" || (row.stratum === stratum && row.kind !== "system"),
+    ),
     byCode: new Map(airports.map((row) => [row.airport, row])),
     links: routes.filter((route) => route.linked),
-    buffers: rows("buffers"),
+    buffers: sorted(rows("buffers"), "expected_per_minute"),
+    flights: chains.rows("flights", { period, stratum }),
+    legsOf: ({ timeline }) => chains.rows("legs", { timeline }),
+    landings: (born_at) => sorted(rows("landings", { born_at }), "landed_minutes"),
     days: worstFirst(rows("days")),
-    airportDays: (wanted) => worstFirst(rows("airportDays", wanted)),
-    hoursAt: (airport) => block.rows("hours", { airport }), // of all airlines together
+    airportDays: (wanted) =>
+      worstFirst(daily("airportDays", { stratum, ...wanted }, (row) => row.date)),
+    hoursAt: (airport) => daily("hours", { airport }, (row) => dateOf(row.hour)), // of all airlines
     rates: (airport) => overview.rows("rates", { stratum, airport }),
     strataAt: (airport) => block.rows("airports", { airport }).map((row) => row.stratum),
-    layout: new Map(layout.map(([code, ...point]) => [code, point])),
+    layout: new Map(overview.facts.layout.map(([code, ...point]) => [code, point])),
   };
 }
 
-// A row for each route or link. A link that was not found again keeps none of its old figures but
-// its minutes, which stand beside this month's.
-function withLinks(routes, links, run) {
-  const key = (row) => JSON.stringify([row.source, row.target]);
-  const all = new Map(routes.map((route) => [key(route), route]));
-  const unflown = run.hasMinutes ? { flights: 0, carried_minutes: 0 } : {};
-  for (const link of links) {
-    const { source, target, change, months_found, months_published } = link;
-    const known =
-      change !== "gone"
-        ? { ...link, linked: true, link: change === "new" ? "new" : "yes" }
-        : {
-            ...unflown,
-            source,
-            target,
-            months_found,
-            months_published,
-            link: "not confirmed",
-            carried_minutes_before: link.carried_minutes,
-          };
-    all.set(key(link), { ...known, ...all.get(key(link)) });
-  }
-  return [...all.values()].map((route) => ({ linked: false, link: "no", ...route }));
+const HOUR_MILLISECONDS = 3_600_000;
+
+export const dateOf = (hour) => new Date(hour * HOUR_MILLISECONDS).toISOString().slice(0, 10);
+
+const withRates = (row) => ({
+  ...row,
+  on_time_share: ratio(row.on_time, row.flights),
+  carried_share: ratio(row.carried_minutes, row.delay_minutes),
+  minutes_per_flight: ratio(row.delay_minutes, row.arrived),
+});
+
+function besidePrevious(routes, before) {
+  const key = (row) => JSON.stringify([row.source, row.target]),
+    late = (row) => row && ratio(row.delay_minutes, row.flights - row.unarrived);
+  const earlier = new Map(before.map((route) => [key(route), route]));
+  return routes.map((route) => ({
+    ...route,
+    link: route.link ?? "no",
+    linked: route.link === "yes" || route.link === "new",
+    minutes_per_flight: late(route),
+    carried_minutes_before: earlier.get(key(route))?.carried_minutes,
+    minutes_per_flight_before: late(earlier.get(key(route))),
+  }));
 }
 
 const worstFirst = (days) =>
   sorted(
-    days.map((day) => ({
+    sorted(days, "date", false).map((day) => ({
       ...day,
       flights: day.arrived + day.cancelled + day.diverted + day.unknown,
       lost_minutes: day.delay_minutes + day.missed_minutes,
-      minutes_per_flight: day.arrived ? day.delay_minutes / day.arrived : null,
+      minutes_per_flight: ratio(day.delay_minutes, day.arrived),
     })),
     "lost_minutes",
   );

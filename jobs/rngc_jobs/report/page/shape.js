@@ -4,7 +4,7 @@ import { fill, hint, small } from "dom";
 import { emptyNote, titleBar } from "figure";
 import { csvButton } from "save";
 import { numeric, tableOf, worded } from "table";
-import { whyNoLinks } from "trust";
+import { MONTHLY, whyNoLinks } from "why";
 import { count, number } from "words";
 
 // Each metric's name and meaning, and what a value above or below chance says.
@@ -41,6 +41,7 @@ const METRICS = [
   ],
 ];
 
+const TITLE = "The network's shape, beside chance";
 const COLUMNS = [
   worded("metric", "Metric", (row) => [row.metric, " ", small(row.meaning)]),
   numeric("value", "This network", null, 3),
@@ -74,19 +75,16 @@ function rowOf(metrics, [key, metric, meaning, above, below]) {
 }
 
 export function showShape(view) {
-  const { metrics, run } = view,
+  if (!view.isMonth) return fill("shape", titleBar("shape", TITLE), emptyNote(MONTHLY));
+  const { metrics } = view,
     rows = METRICS.map((metric) => rowOf(metrics, metric));
   fill(
     "shape",
-    titleBar(
-      "shape",
-      "The network's shape, beside chance",
-      metrics.links && csvButton(view, "shape", COLUMNS, rows),
-    ),
+    titleBar("shape", TITLE, metrics.links && csvButton(view, "shape", COLUMNS, rows)),
     metrics.links
       ? [
           hint(
-            `Beside ${count(run.settings.random_networks, "random network")} ` +
+            `Beside ${count(view.randomNetworks, "random network")} ` +
               "with as many airports and links.",
           ),
           tableOf(COLUMNS, rows),
@@ -94,9 +92,10 @@ export function showShape(view) {
       : emptyNote(`Without links there is no shape to measure. ${whyNoLinks(view)}`),
     metrics.lyapunov !== null &&
       hint(
-        `The largest Lyapunov exponent of the hourly delay is ${number(metrics.lyapunov, 2)} ` +
-          "per hour; linear noise with the same spectrum " +
-          `gives ${number(metrics.lyapunov_surrogate, 2)}.`,
+        `Do two similar hours of delay soon drift apart, as in chaos? They do at a rate of ` +
+          `${number(metrics.lyapunov, 2)} an hour (the largest Lyapunov exponent), and in noise with ` +
+          `the same rhythms at ${number(metrics.lyapunov_surrogate, 2)}. Only a clear difference ` +
+          "would be a sign of chaos.",
       ),
   );
 }

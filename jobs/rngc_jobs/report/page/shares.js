@@ -2,24 +2,25 @@
 
 import { BLUE, ORANGE, SKY, box, canvas } from "axes";
 import { showFigure } from "figure";
-import { count, lacksMinutes, percent } from "words";
+import { whyNull } from "why";
+import { count, percent } from "words";
 
 const PARTS = [
   ["carried_minutes", "came with the aircraft", ORANGE],
-  ["ground_minutes", "arose on the ground", BLUE],
+  ["ground_minutes", "arose before leaving the origin", BLUE],
   ["air_minutes", "arose en route", SKY],
 ];
 const HEIGHT = 14;
 
-export const carriedShare = (row) => row.carried_minutes / row.delay_minutes;
-
-export function showShares(view, id, title, row) {
+export function showShares(view, id, title, row, note) {
   const share = (key) => row[key] / row.delay_minutes;
   showFigure(view, id, {
     title,
-    empty: !view.run.hasMinutes
-      ? lacksMinutes("account of where lateness arose")
-      : !row.delay_minutes && "No flight arrived late.",
+    note,
+    keepsNote: Boolean(note),
+    empty:
+      PARTS.map(([key]) => whyNull(view, [row], key)).find(Boolean) ||
+      (!row.delay_minutes && "No flight arrived late."),
     legend: PARTS.map(([key, text, colour]) => [`${percent(share(key))} ${text}`, colour]),
     draw(width) {
       let end = 0;

@@ -20,8 +20,10 @@ export const state = () =>
 export function choose(changes, { control, replace, reveal } = {}) {
   const before = state(),
     forgotten = Object.keys(changes).flatMap((key) => BELONGING[key] ?? []);
-  const changed = Object.entries({ ...Object.fromEntries(forgotten.map((key) => [key, ""])), ...changes })
-    .filter(([key, value]) => value !== (before[key] ?? ""));
+  const changed = Object.entries({
+    ...Object.fromEntries(forgotten.map((key) => [key, ""])),
+    ...changes,
+  }).filter(([key, value]) => value !== (before[key] ?? ""));
   // The latest choice stands last, which tells where a bookmark should open.
   const kept = Object.entries(before).filter(([key]) => !changed.some(([other]) => other === key));
   const address = new URLSearchParams([...kept, ...changed].filter(([, value]) => value));
@@ -34,8 +36,8 @@ export function choose(changes, { control, replace, reveal } = {}) {
 // The map goes back to its usual view, where it shows the airport, unless it was picked there.
 export const visit = (airport) => choose({ airport, map: "" }, { reveal: "panel-title" });
 
-export const openTable = (table, choices) =>
-  choose({ table, find: "", show: "", sort: "", rows: "", ...choices }, { reveal: "tables-title" });
+export const openTable = (choices) =>
+  choose({ find: "", show: "", sort: "", rows: "", ...choices }, { reveal: "tables-title" });
 
 export function onChange(follow) {
   listener = follow;

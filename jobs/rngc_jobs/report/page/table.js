@@ -1,6 +1,7 @@
 // Tables, and the cells that several of them share.
 
 import { element, small } from "dom";
+import { has, isKnown } from "rows";
 import { visit } from "state";
 import { cityName, number } from "words";
 
@@ -12,13 +13,21 @@ export const namedAirport = (view, code) => [
   small(cityName(view.places.get(code))),
 ];
 
-// A column is { key, title, unit, words, cell(row) }. `key` names the value that is sorted and
-// saved, and a column of `words` is set to the left.
+// A column is { key, title, unit, digits, words, cell(row) }. `key` names the value that is
+// sorted and saved, and a column of `words` is set to the left.
 export const numeric = (key, title, unit, digits = 0) => ({
   key,
   title,
   unit,
+  digits,
   cell: (row) => number(row[key], digits),
+});
+export const share = (key, title) => ({
+  key,
+  title,
+  unit: "%",
+  digits: 3,
+  cell: (row) => number(isKnown(row[key]) ? 100 * row[key] : null, 1),
 });
 export const worded = (key, title, cell = (row) => row[key] ?? "–") => ({
   key,
@@ -28,6 +37,9 @@ export const worded = (key, title, cell = (row) => row[key] ?? "–") => ({
 });
 export const airportColumn = (view, key, title) =>
   worded(key, title, (row) => namedAirport(view, row[key]));
+
+// A figure that no row has gets no column.
+export const knownColumns = (columns, rows) => columns.filter(({ key }) => has(rows, key));
 
 // With `sorting`, which is { key, descending, change(column) }, the headings are buttons.
 export function tableOf(columns, rows, sorting) {

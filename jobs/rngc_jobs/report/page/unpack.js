@@ -3,6 +3,7 @@
 const blocks = new Map();
 
 // A block's `facts`, and `rows(table, wanted)`, which gives the rows that have the wanted values.
+// A table that the block lacks has none.
 export function unpack(name) {
   if (!blocks.has(name)) blocks.set(name, read(document.getElementById(`block-${name}`).text));
   return blocks.get(name);
@@ -31,19 +32,17 @@ function placesOf({ size, start, steps }, rows, body) {
   return places;
 }
 
-const valueAt = ({ values, least }, place) =>
-  place ? (values ? values[place - 1] : least + place - 1) : null;
+const valueAt = ({ values, least, step, scale }, place) =>
+  place ? (values ? values[place - 1] : (least + step * (place - 1)) / scale) : null;
 
-// Rows are picked by texts only, so each of the wanted columns lists its values.
-function rowsOf({ rows, columns }, wanted) {
-  const tests = Object.entries(wanted).map(([name, value]) => [
-    columns[name].places,
-    columns[name].values.indexOf(value) + 1 || NaN, // A value that no row has equals no place.
-  ]);
+function rowsOf({ rows, columns } = {}, wanted) {
+  if (!rows) return [];
+  const tests = Object.entries(wanted);
   const entries = Object.entries(columns),
     found = [];
   for (let i = 0; i < rows; i++) {
-    if (!tests.every(([places, place]) => places[i] === place)) continue;
+    if (!tests.every(([name, value]) => valueAt(columns[name], columns[name].places[i]) === value))
+      continue;
     const row = {};
     for (const [name, column] of entries) row[name] = valueAt(column, column.places[i]);
     found.push(row);

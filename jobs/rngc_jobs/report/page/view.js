@@ -2,42 +2,41 @@
 // of the view's `problems`, which the header shows.
 
 import { isNarrow } from "dom";
-import { LISTINGS, SUBSETS } from "listings";
+import { LISTINGS, SUBSETS, listingOf } from "listings";
 import { scopeOf } from "scope";
+import { flightKey } from "timeline";
 import { unpack } from "unpack";
-import { monthName, stratumName } from "words";
+import { periodName } from "words";
 
-const ARROW_COUNTS = ["60", "150", "all"];
+const ARROWS = ["60", "150", "all", "lands"];
 const COLOURINGS = ["minutes", "community"];
 const FIRST_ROWS = 15;
 
-let scope;
+let latest;
 
 export async function viewOf(state) {
   const overview = await unpack("overview"),
-    { months, runs, opening } = overview.facts;
+    { periods, published, opening } = overview.facts;
   const choices = new Choices(state);
-  const month = choices.among(
+  const period = choices.among(
     "month",
-    months,
+    periods,
     opening,
     (typed) =>
-      (Object.hasOwn(runs, typed)
-        ? `This file lacks ${monthName(typed)}; \`rngc report --month ${typed}\` makes one with it.`
-        : `There is no month “${typed}” in this report.`) + ` Showing ${monthName(opening)}.`,
+      (published.includes(typed)
+        ? `This file lacks ${periodName(typed)}; \`rngc report --month ${typed}\` makes one with it.`
+        : `There is no period “${typed}” in this report.`) + ` Showing ${periodName(opening)}.`,
   );
-  const block = await unpack(month),
-    { strata } = block.facts;
+  const block = await unpack(period),
+    [first] = block.facts.strata;
   const stratum = choices.among(
     "airline",
-    strata,
-    strata[0],
-    (typed) =>
-      `${monthName(month)} has no airline “${typed}”. Showing “${stratumName(strata[0])}”.`,
+    block.facts.strata.map((one) => one.stratum),
+    first.stratum,
+    (typed) => `${periodName(period)} has no airline “${typed}”. Showing “${first.name}”.`,
   );
-  if (scope?.month !== month || scope.stratum !== stratum) {
-    scope = scopeOf(overview, block, month, stratum);
-  }
+  const isLatest = latest?.period === period && latest.stratum === stratum;
+  const scope = (latest = isLatest ? latest : await scopeOf(overview, block, period, stratum));
 
   const airport = choices.among(
     "airport",
@@ -45,29 +44,37 @@ export async function viewOf(state) {
     null,
     (typed) => `There is no airport “${typed}” in this report. Showing the whole network.`,
   );
-  const table = choices.among("table", Object.keys(LISTINGS), "routes");
-  const show = choices.among("show", Object.keys(SUBSETS), "all");
-  const columns = LISTINGS[table].columns({ ...scope, show }).map((column) => column.key);
-  return {
+  const view = {
     ...scope,
     airport,
-    table,
-    show,
     picked: scope.byCode.get(airport),
+    table: choices.among("table", Object.keys(LISTINGS), "routes"),
+    show: choices.among("show", Object.keys(SUBSETS), "all"),
+  };
+  const listing = listingOf(view);
+  return {
+    ...view,
+    listing,
     day: choices.among(
       "day",
       scope.days.map((day) => day.date),
       null,
       (typed) => `There are no figures for the day “${typed}” here.`,
     ),
-    arrows: choices.among("links", ARROW_COUNTS, ARROW_COUNTS[isNarrow() ? 0 : 1]),
+    flight: choices.among(
+      "flight",
+      scope.flights.map(flightKey),
+      null,
+      (typed) => `The flight “${typed}” is not among those that start the worst chains here.`,
+    ),
+    arrows: choices.among("links", ARROWS, ARROWS[isNarrow() ? 0 : 1]),
     colouring: choices.among("colour", COLOURINGS, COLOURINGS[0]),
     camera: choices.read("map", cameraOf),
     find: choices.read("find", String) ?? "",
     sort: choices.among(
       "sort",
-      columns.flatMap((key) => [key, `-${key}`]),
-      `-${LISTINGS[table].order(scope)}`,
+      listing.columns.flatMap(({ key }) => [key, `-${key}`]),
+      `-${listing.order}`,
       (typed) => `The table has no column “${typed.replace("-", "")}” to sort by here.`,
     ),
     rowsShown:
