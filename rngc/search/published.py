@@ -65,8 +65,8 @@ class _Published:
             return None
         exact = len(embedding) < self.exact_steps
         scores = self.term(TARGET, embedding) if exact else la_cmi(self.term, embedding)
-        best_first = np.argsort(-scores, kind="stable")
-        best_first = best_first[~np.isin(best_first, embedding)]
+        free = np.delete(self.candidates, embedding)
+        best_first = free[np.argsort(-scores[free], kind="stable")]
         winner = int(best_first[0])
         observed = scores[winner] if exact else self.information(winner, embedding)
         surrogates = self._surrogates()

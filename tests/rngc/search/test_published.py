@@ -33,3 +33,12 @@ def test_a_control_loses_the_links_of_its_search(preset):
     links, control = search_and_control(preset, hourly(0, 3), 0.05, np.random.default_rng(0))
     assert {1, 2} <= {link.source for link in links}
     assert not control
+
+
+def test_a_shift_that_beats_the_winner_is_found_even_where_it_would_be_drawn_last():
+    rng = np.random.default_rng(0)
+    series = rng.normal(size=(180, 40))
+    series[:, 0] = np.roll(series[:, 1], 1) + 1.3 * np.roll(series[:, 1], 1 + 9 * PERIOD)
+    problem = Problem(*[score(series, PERIOD)] * 2, 0, np.arange(40), LAGS)
+    searches, _ = shortcuts.compare([problem], 0.05)
+    assert (searches["links"], searches["plain links"]) == (0, 1)
