@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from html import escape
 from numbers import Integral
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from rngc.changes import changes_of, wandering, with_changes
+from rngc.changes import with_changes
 from rngc.interpolation import interpolated
 from rngc.patterns.runs import without_run_patterns
 from rngc.scores import Scores, score
@@ -129,7 +130,10 @@ def infer(
     with threadpool_limits(1):  # The matrices are small, and threads would reorder their sums.
         if preset in ("default", "surface"):
             labels = calendar(table.index, runs, period)
-            scores = _cleared(scores, searched, labels, max_lag, generator(seed))
+            cleared = partial(
+                without_run_patterns, calendar=labels, max_lag=max_lag, rng=generator(seed)
+            )
+            scores = with_changes(scores, searched, cleared, max_lag)
             for flat in searched[~scores.informative[searched]]:
                 reasons[flat] = "constant apart from its trend and rhythm"
             searched = searched[scores.informative[searched]]
@@ -147,25 +151,6 @@ def infer(
         for notes in (reasons, filled.sum(axis=0).tolist())
     )
     return Network(names, edges, skipped, gaps)
-
-
-def _cleared(
-    scores: Scores,
-    searched: np.ndarray,
-    labels: list[np.ndarray],
-    max_lag: int,
-    rng: np.random.Generator,
-) -> Scores:
-    """The scores without their patterns, and likewise the changes of the series that wander."""
-    levels = without_run_patterns(scores, searched, labels, max_lag, rng)
-    slow = wandering(levels, searched)
-    if not len(slow):
-        return levels
-    changes = changes_of(scores, slow)
-    usable = np.flatnonzero([not reason for reason in _skip_reasons(changes, tuple(slow), max_lag)])
-    changes = without_run_patterns(changes, usable, labels, max_lag, rng)
-    usable = usable[changes.informative[usable]]
-    return with_changes(levels, changes, dict(zip(slow[usable], usable, strict=True)))
 
 
 def _centred(scores: Scores, searched: np.ndarray) -> Scores:

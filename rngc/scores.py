@@ -37,6 +37,10 @@ class Scores:
         """For each step, the largest lag that stays within its run."""
         return np.arange(self.raw.shape[1]) if self.places is None else self.places
 
+    @property
+    def runs(self) -> int:
+        return int(np.sum(self.steps_before == 0))
+
     @cached_property
     def has_gaps(self) -> bool:
         return bool(self.gaps.any())

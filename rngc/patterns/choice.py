@@ -21,6 +21,7 @@ CHANCE_IF_SHARED = 0.05  # The same for a pattern that the table as a whole is k
 CLEAR_RHYTHM = 3  # times what a rhythm of its size would explain of white noise
 MOST_PATTERNS = 24  # bounds the time. A daily and a weekly rhythm on a bent trend take about six.
 LARGEST_FIT = 0.5  # of the steps, so that enough freedom is left to test links with
+MOST_WAVES = 0.12  # of the steps. More shared waves are no rhythm, but the course of oscillators.
 EXACT = 1e-7  # of a series' spread. What is left below this is rounding.
 # The most that a series' memory is taken to explain of one curve's gain. With 3, random walks lose
 # their course and their links. With no limit, a strong trend passes for memory.
@@ -53,7 +54,8 @@ def _joined(fit: Fit, values: np.ndarray, shared: Sequence[Pattern]) -> Fit:
     drift than another would tell that one's future.
     """
     size = sum(pattern.size for pattern in shared)
-    if not size or fit.size + size > LARGEST_FIT * len(values):
+    waves = sum(pattern.size for pattern in shared if pattern.waves)
+    if not size or fit.size + size > LARGEST_FIT * len(values) or waves > MOST_WAVES * len(values):
         return fit
     joint = _with_all(fit, tuple(shared))
     if fit.joint:

@@ -18,7 +18,7 @@ SPANS = (1, 3, 9, 27)  # steps over which the past is averaged. A fainter drift 
 STEADYING = 0.01  # of the rhythm's mean square. Where it crosses zero, it says nothing of its size.
 FACTORS = 3  # a level, and two for a rhythm that peaks at another time in each series
 ROUNDS = 8  # of the factor analysis. The weights need not be exact.
-LEAST_NOISE = 0.02  # of a series' variance, so that no series makes up a factor alone
+LEAST_NOISE = 0.005  # of a series' variance, so that no series makes up a factor alone
 
 
 @dataclass(frozen=True)

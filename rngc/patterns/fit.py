@@ -57,10 +57,13 @@ class Fit:
 
     def added(self, curves: np.ndarray) -> np.ndarray:
         """Orthonormal rows for what further curves add."""
-        rest = self.residual(self.at_steps(curves))
-        variances, axes = np.linalg.eigh(rest @ rest.T)
-        kept = variances > 1e-9 * len(self.steps)
-        return (axes[:, kept] / np.sqrt(variances[kept])).T @ rest
+        rows = self.at_steps(curves)
+        # Scaling up what is left of a curve scales up its rounding, which a second pass removes.
+        for least in (1e-8 * len(self.steps), 0.5):
+            rest = self.residual(rows)
+            variances, axes = np.linalg.eigh(rest @ rest.T)
+            rows = (axes[:, variances > least] / np.sqrt(variances[variances > least])).T @ rest
+        return rows
 
     def rhythm(self, values: np.ndarray) -> np.ndarray:
         """What the rhythms add to the fit of the other patterns."""

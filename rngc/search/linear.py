@@ -21,8 +21,8 @@ SHRINKAGE = 50  # a source's own surrogates weigh as much as all of them when it
 VALUES_AT_ONCE = 2**22  # of the surrogates, which would else take most of a long series' memory
 ROWS_PER_MEMBER = 10  # the usual least for a stable regression
 # Student's t. A drift must show clearly, and then a term too many costs less than one too few.
-FIRST_DRIFT_T, FURTHER_DRIFT_T = 2.5, 1.5
-SOURCE_T = 3.5  # about what a link needs in a small table
+FIRST_DRIFT_T, FURTHER_DRIFT_T = 2.5, 1
+SOURCE_T = 5.5  # which the drift alone seldom gives a candidate, once some terms are chosen
 TIE = 0.999  # Between two series, the pooled past is the source itself, and the source wins.
 FEWEST_AT_ONCE = 32  # surrogates, as each batch projects the target anew
 
