@@ -29,20 +29,25 @@ MOST_MEMORY = 5.0
 
 
 def extended(
-    fit: Fit, values: np.ndarray, calendar: Sequence[Pattern], shared: Sequence[Pattern]
+    fit: Fit,
+    values: np.ndarray,
+    calendar: Sequence[Pattern],
+    shared: Sequence[Pattern],
+    scan: bool = True,
 ) -> tuple[Fit, np.ndarray]:
     """The fit with every further pattern that the values hold, and what it leaves of them.
 
-    A fit that is joint already only gains the shared patterns.
+    Without a `scan` of the values, only the given patterns are tried. A fit that is joint already
+    only gains the shared patterns.
     """
     spread = without_outliers(values).std()
-    scanned, fit = fit.joint, _joined(fit, values, shared)
+    complete, fit = fit.joint, _joined(fit, values, shared)
     while True:
         rest = fit.robust_residual(values)
         if rest.std() <= EXACT * spread:
             return fit, np.zeros(len(rest))
-        full = scanned or len(fit.patterns) >= MOST_PATTERNS
-        if full or not (pattern := best(fit, without_outliers(rest), calendar, shared)):
+        full = complete or len(fit.patterns) >= MOST_PATTERNS
+        if full or not (pattern := best(fit, without_outliers(rest), calendar, shared, scan)):
             return fit, rest
         fit = fit.plus(pattern)
 
@@ -75,7 +80,7 @@ def _with_all(fit: Fit, patterns: tuple[Pattern, ...]) -> Fit:
 
 
 def best(
-    fit: Fit, rest: np.ndarray, calendar: Sequence[Pattern], shared: Sequence[Pattern]
+    fit: Fit, rest: np.ndarray, calendar: Sequence[Pattern], shared: Sequence[Pattern], scan: bool
 ) -> Pattern | None:
     """The pattern that adds most to `fit`, of those that add more than chance would."""
     rest = fit.residual(rest)
@@ -93,7 +98,7 @@ def best(
         *(Proposal([pattern], [len(calendar)]) for pattern in calendar),
         *(Proposal([pattern], [CHANCE / CHANCE_IF_SHARED]) for pattern in shared),
     ]
-    proposals = [*propose(fit, rest, surprises)]
+    proposals = [*propose(fit, rest, surprises)] if scan else []
     proposals += [p for p in known if p.patterns[0] not in fit.patterns]
     largest = LARGEST_FIT * len(rest) - fit.size
     proposals = [p for p in proposals if p.patterns and p.patterns[0].size <= largest]

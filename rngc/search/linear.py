@@ -21,9 +21,8 @@ SHRINKAGE = 50  # a source's own surrogates weigh as much as all of them when it
 VALUES_AT_ONCE = 2**22  # of the surrogates, which would else take most of a long series' memory
 ROWS_PER_MEMBER = 10  # the usual least for a stable regression
 # Student's t. A drift must show clearly, and then a term too many costs less than one too few.
-FIRST_DRIFT_T, FURTHER_DRIFT_T = 2.5, 1
+CLEAR_DRIFT_T, FURTHER_DRIFT_T = 2.5, 1
 SOURCE_T = 5.5  # which the drift alone seldom gives a candidate, once some terms are chosen
-TIE = 0.999  # Between two series, the pooled past is the source itself, and the source wins.
 FEWEST_AT_ONCE = 32  # surrogates, as each batch projects the target anew
 
 
@@ -84,24 +83,29 @@ class Linear:
     def _drift(self) -> np.ndarray:
         """The terms of a shared rhythm's drift that predict the target. They compete with the
         candidates, or the pooled past would take the place of a true source that is part of it."""
-        problem, chosen = self.problem, list[int]()
+        problem = self.problem
         rows = sorted({problem.target, problem.explained} & problem.targets.drifts.keys())
         if not rows:
             return self.x[:0]
         drifts = [problem.targets.drifts[row] for row in rows]
         terms = np.vstack([drift.terms(problem.steps, problem.max_lag) for drift in drifts])
+        chosen, n = terms[:0], len(self.y)
         embedding: Embedding = ()
-        while len(embedding) + len(chosen) < len(self.y) // ROWS_PER_MEMBER:
-            span = basis(np.vstack([self.conditions(embedding), terms[chosen]]))
+        while len(embedding) + len(chosen) < n // ROWS_PER_MEMBER:
+            span = basis(np.vstack([self.conditions(embedding), chosen]))
             by_term = np.abs(t_statistics(terms, self.y, span)[0])
-            if by_term.max() < (FURTHER_DRIFT_T if chosen else FIRST_DRIFT_T):
+            if (term := by_term.max()) < (FURTHER_DRIFT_T if len(chosen) else CLEAR_DRIFT_T):
                 break
-            by_candidate = np.abs(t_statistics(self.x, self.y, span)[0])
-            if by_candidate.max() > max(TIE * by_term.max(), SOURCE_T):
-                embedding += (int(by_candidate.argmax()),)
-            else:
-                chosen.append(int(by_term.argmax()))
-        return terms[chosen]
+            by_source = np.abs(t_statistics(self.x, self.y, span)[0])
+            # Among few series the pooled past is much like one source, and must be clearly better.
+            lead = n * np.log((n + term**2) / (n + by_source.max() ** 2))
+            if by_source.max() > SOURCE_T and lead < CLEAR_DRIFT_T**2:
+                embedding += (int(by_source.argmax()),)
+                continue
+            best = terms[by_term.argmax()]
+            # A doubtful term takes nothing from the sources that have won.
+            chosen = np.vstack([chosen, best if term >= CLEAR_DRIFT_T else residual(best, span)])
+        return chosen
 
     def _inflation(self, rng: np.random.Generator) -> np.ndarray:
         """For each candidate, the spread of t in the surrogates of its source, and at least 1."""

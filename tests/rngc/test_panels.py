@@ -44,6 +44,17 @@ def test_what_the_series_of_a_run_share_is_no_link(count, n, shared):
     assert pairs(rngc.infer(runs, max_lag=3, alpha=0.01)) == CHAIN
 
 
+@pytest.mark.parametrize("period", [None, 24])
+def test_runs_that_begin_at_other_hours_share_the_rhythm_of_the_clock(period):
+    runs = []
+    for seed in range(14):
+        times = pd.date_range(f"2024-01-{2 * seed + 1} {seed}:00", periods=50, freq="h")
+        runs.append(
+            chain(seed, 50).set_axis(times).add(3 * np.sin(times.hour * np.pi / 12), axis=0)
+        )
+    assert pairs(rngc.infer(runs, period=period, alpha=0.01)) == CHAIN
+
+
 def test_a_trait_of_the_run_is_skipped():
     runs = [chain(seed, 40).assign(age=seed % 3) for seed in range(10)]
     assert list(rngc.infer(runs).skipped) == ["age"]

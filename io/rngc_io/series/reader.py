@@ -199,7 +199,7 @@ def _numbers(
         raise InputError(
             f"line {lines[row]} has {cells.text(row)!r} in the column {name}, which is no finite "
             "number. If it marks a gap, name it with --missing. If that column is the time, "
-            "name it with --time."
+            "name it with --time, and if it names runs, with --id."
         )
     if NONE not in map(str.lower, missing) and (mark := gap_mark(values)) is not None:
         raise InputError(
