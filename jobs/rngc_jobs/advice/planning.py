@@ -66,7 +66,7 @@ def retime(
     return scope.about() | {
         "budget": budget,
         "max_shift": max_shift,
-        "keep": ",".join(kept),
+        "keep": tuple(kept),
         "no_plan": advice.reason,
         "expected": advice.expected,
         "ground_minutes_per_turn": float(own["ground_minutes_added"] / max(own["turns"], 1)),

@@ -39,7 +39,7 @@ def replay(
     if not found.all():
         warnings.append(f"No flight matches {(~found).sum():,} of the {counted(len(rows), 'row')}.")
     return scope.about() | {
-        "airlines": ", ".join(named) or None,
+        "airlines": tuple(sorted(timetable["airline"].dropna().unique())),
         "plan_rows": len(rows),
         "moved_flights": int(flown.flights_flown[shift != 0].sum()),
         **_figures(days),

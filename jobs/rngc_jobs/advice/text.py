@@ -13,8 +13,10 @@ NOT_MODELLED = (
 
 
 def describe_replay(answer: Answer, top: int) -> str:
-    whose = f"{answer['month']}, airlines {answer['airlines']}"
-    title = f"Flown again under the plan: {whose if answer['airlines'] else label(answer)}"
+    whose = label(answer)
+    if answer["kind"] == "system":
+        whose = f"{answer['month']}, {', '.join(answer['airlines']) or 'all airlines'}"
+    title = f"Flown again under the plan: {whose}"
     saved, short = answer["saved_minutes"], answer["turns_too_short"]
     opening = (
         f"The plan moves {answer['moved_flights']:,} of {counted(answer['flights'], 'flight')}, "

@@ -12,9 +12,9 @@ BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minute
 # asking for more leaves out daily flights that do pay in the following month.
 FEWEST_TURNS = 20
 
-# These were fitted on what the rows of March and April 1995 saved a month later.
-LUCKY_TURNS = 15  # With so many turns, half of a row's lead over the average turn is luck.
-LASTING_SHARE = 0.78  # of the rest outlives a month's changes to the timetable
+# These were fitted on what rows saved in April and May 1995.
+LUCKY_TURNS = 8  # With so many turns, half of a row's lead over the average turn is luck.
+LASTING_SHARE = 0.8  # of the rest outlives a month's changes to the timetable
 EARLIER_WEIGHT = 0.5  # of a month, beside the one after it
 # The variance of the square root of next month's figure has a part that falls with the turns, and
 # one that grows with the figure, since a new timetable may take all of it away.

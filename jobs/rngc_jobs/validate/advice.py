@@ -51,9 +51,10 @@ def _large(flights: pa.Table) -> list[str]:
 
 
 def advice_tables(months: Mapping[str, Airlines]) -> Iterator[str]:
+    periods = _periods(months)
     plans = pd.DataFrame(
         {"month": period[-1], "airline": code} | _followed([months[m].chains[code] for m in period])
-        for period in _periods(months)
+        for period in periods
         for code in months[period[-1]].chains
         if all(code in months[m].chains for m in period)
     )
@@ -64,13 +65,9 @@ def advice_tables(months: Mapping[str, Airlines]) -> Iterator[str]:
                 f"Plans of `retime` in the next month, by {by}",
                 [*rows, {by: "all"} | _plan_cells(plans)],
             )
-    pairs = [
-        (months[earlier].turns, months[month].turns)
-        for month in months
-        if (earlier := shifted(month, -1)) in months and len(months[earlier].turns)
-    ]
-    if pairs:
-        yield _buffers(pairs)
+    pairs = [(months[earlier].turns, months[month].turns) for *_, earlier, month in periods]
+    if rows := _buffers(pairs) if pairs else []:
+        yield table_of(f"The top {TOP_ROWS} rows of `buffers` in the next month", rows)
 
 
 def _periods(months: Mapping[str, Airlines]) -> list[list[str]]:
@@ -122,7 +119,7 @@ def _plan_cells(plans: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def _buffers(pairs: list[tuple[pd.DataFrame, pd.DataFrame]]) -> str:
+def _buffers(pairs: list[tuple[pd.DataFrame, pd.DataFrame]]) -> list[dict[str, str]]:
     """Per minute spent next month. A row that is then no longer flown costs and saves nothing."""
     rows = []
     for ranked_by in ("expected_per_minute", "saved_per_minute"):
@@ -144,4 +141,4 @@ def _buffers(pairs: list[tuple[pd.DataFrame, pd.DataFrame]]) -> str:
                     "in interval": shown(within if "expected" in ranked_by else np.nan, ".0%"),
                 }
             )
-    return table_of(f"The top {TOP_ROWS} rows of `buffers` in the next month", rows) if rows else ""
+    return rows

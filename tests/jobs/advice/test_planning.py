@@ -8,9 +8,10 @@ import pytest
 
 import rngc_jobs
 from benchmarks import retime as benchmark
+from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.plans import FLIGHT
-from rngc_jobs.simulate.flights import world
+from rngc_jobs.simulate.flights import System, world
 from rngc_jobs.simulate.flying import without_tails
 from tests.jobs import planted
 from tests.jobs.results.asking import answered, prose, sql
@@ -79,6 +80,14 @@ def test_the_file_reads_back_the_same_though_its_codes_look_like_formulas(tmp_pa
 
 def test_by_default_it_fits_on_the_latest_three_months(timetable):
     assert answered("retime", timetable, "--airline", "s2")["month"] == "2024-Q2"
+
+
+def test_a_group_in_memory_gets_one_plan_for_its_airlines():
+    settings = Settings(groups={"Both": ["S1", "S2"]}, airlines="S1", random_networks=2, max_lag=1)
+    tables = rngc_jobs.analyse(planted.simulated(system=System(6, 2))[0], settings)
+    plan = rngc_jobs.retime(tables, airline="both", budget=2)["plan"]
+    answer = rngc_jobs.replay(tables, plan)
+    assert answer["airlines"] == ("S1", "S2") and answer["saved_minutes"] > 0
 
 
 def nothing_passed_on():
