@@ -65,8 +65,8 @@ def on_flights(file: str) -> Iterator[list[str]]:
     def slope() -> Removal:
         return wrapped(inbound.Inbound, "of_arrivals", no_threshold)
 
-    def without_standing() -> Removal:
-        return wrapped(sources.Sources, "candidate", lambda c: c._replace(standing=c.standing * 0))
+    def without_own(*rows: int) -> Removal:
+        return wrapped(sources.Sources, "candidate", lambda c: (c[0], [*np.delete(c[1], rows, 0)]))
 
     def on_arrival(arrivals: routes.Arrivals) -> routes.Arrivals:
         return replace(arrivals, outcome=arrivals.damped, after_gate=arrivals.after_gate * 0)
@@ -83,7 +83,8 @@ def on_flights(file: str) -> Iterator[list[str]]:
     }
     with_tails: dict[str, list[Removal]] = {
         "nothing": [],
-        "the aircraft that stood beside": [without_standing()],
+        "the aircraft that stood beside": [without_own(0)],
+        "the aircraft's last airport and the turn's tightness": [without_own(1, 2)],
         "judging flights at the gate": [wrapped(routes.Arrivals, "of", on_arrival)],
     }
     for tails, each in ((False, removals), (True, with_tails)):

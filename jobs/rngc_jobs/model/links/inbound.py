@@ -55,7 +55,6 @@ class Candidate(NamedTuple):
     value: np.ndarray  # on the scale of `damped`
     brought: np.ndarray  # the minutes beyond the slack
     exposure: np.ndarray  # the minutes more that it would bring if the origin were a minute later
-    standing: np.ndarray  # the mean value of a known aircraft and those beside it; else 0
     lag: np.ndarray  # hours from the origin's delay to the flight's arrival; 0 without a source
 
 
@@ -100,7 +99,7 @@ class Inbound:
         )
         lag = legs.arrival // 60 - (legs.departure - stay.round().astype(np.int32)) // 60
         lag = lag.clip(1) * (flights.first < flights.end)
-        return Candidate(value, brought, exposure, np.zeros_like(value), lag)
+        return Candidate(value, brought, exposure, lag)
 
     def _flights(self, legs: Legs, slot: np.ndarray, max_lag: float) -> _Flights:
         earliest = legs.departure - int(min(self.likelihood.shape[1] - 1, 60 * max_lag))

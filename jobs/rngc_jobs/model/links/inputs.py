@@ -27,9 +27,10 @@ class RouteInputs:
     @classmethod
     def of(cls, month: Month) -> "RouteInputs":
         legs, kilometres = month.legs, distances_km(month.airports)
+        conditions = Conditions.of(legs, kilometres)
         return cls(
-            Sources.of(month),
-            Conditions.of(legs, kilometres),
+            Sources.of(month, conditions),
+            conditions,
             Neighbours.of(legs, kilometres),
             _shift_days(legs),
         )

@@ -138,10 +138,10 @@ class Regressions:
         if shift_hours:
             moved = (legs.arrival - 60 * shift_hours) % (60 * legs.hours) - legs.arrival
             seen = replace(seen, departure=legs.departure + moved, arrival=legs.arrival + moved)
-        candidate = sources.candidate(seen, arrivals.slot, is_moved)
+        candidate, of_aircraft = sources.candidate(seen, arrivals.slot, is_moved)
         given = arrivals.conditions.of_routes(seen.origin, seen.departure // 60)
-        if sources.aircraft:
-            given += [arrivals.at_gate, candidate.standing]
+        if of_aircraft:
+            given += [arrivals.at_gate, *of_aircraft]
         value = candidate.value * (origin != UNKNOWN)
         variables = np.array([*given, value, arrivals.outcome], np.float32)
         return cls(arrivals, candidate, variables, shift_hours)

@@ -21,7 +21,7 @@ from rngc_jobs.model.links.matrix import Matrices
 from rngc_jobs.model.links.routes import Arrivals, Regressions, Routes
 from rngc_jobs.model.links.screening import screen
 
-FEWEST_ROUTE_FLIGHTS = 20  # The fit has up to nine terms, and needs rows to spare.
+FEWEST_ROUTE_FLIGHTS = 20  # The fit has seven to eleven terms, and needs rows to spare.
 ROUTE_SHARE = 0.99  # of α; aircraft fly on routes, so little else can carry delay
 # A target's first link must pass at this share of its α. That loses next to no true links, and
 # keeps a month's control below α although its targets share their storms.
@@ -97,7 +97,8 @@ class RouteSearch:
         self.sources, self.shares = self.routes.source[self.tested], eligible.route_shares
         self._groups = self.routes.group[self.tested]
         self._p_values = self.fits.p_value[self._groups]
-        self._queue = (self._p_values / self.shares).argsort(kind="stable").tolist()
+        queue = (self._p_values / self.shares).argsort(kind="stable")
+        self._queue = queue[self._p_values[queue] <= alpha].tolist()  # No other can ever pass.
         if nodes := [node for node, _ in self._off_route]:
             self.sources = np.append(self.sources, self.matrices.nodes[nodes])
             self.shares = np.append(self.shares, [eligible.lag_share] * len(nodes))

@@ -6,9 +6,10 @@ import pytest
 from rngc_configs.inputs import InputSettings
 from rngc_configs.method import Method
 from rngc_jobs.model.legs import UNKNOWN
-from rngc_jobs.model.links.aircraft import BEFORE, STANDING, Aircraft, scheduled_turns
+from rngc_jobs.model.links.aircraft import BEFORE, STANDING, scheduled_turns
 from rngc_jobs.model.links.damping import CEILING_MINUTES, damped
 from rngc_jobs.model.links.inbound import WITHIN_SLACK
+from rngc_jobs.model.links.inputs import RouteInputs
 from rngc_jobs.model.month import build_month
 from rngc_jobs.simulate.flights import System, world
 
@@ -35,10 +36,10 @@ def test_turns_are_those_that_were_flown_whoever_is_late(made):
 
 def test_a_known_aircraft_and_those_beside_it_bring_their_delay_beyond_its_slack(made):
     month = built(made)
-    legs, aircraft = month.legs, Aircraft.of(month)
-    found = aircraft.candidate(legs, max_lag=6, moved=False)
+    legs, aircraft = month.legs, RouteInputs.of(month).sources.aircraft
+    found, (standing, *_) = aircraft.candidate(legs, max_lag=6, moved=False)
     for i in np.flatnonzero(found.lag)[::40]:
-        own, slack = made.inbound[i], aircraft.slack[legs.row[i]]
+        own, slack = made.inbound[i], aircraft.turns[legs.row[i], 2]
         there = np.flatnonzero(legs.arrived & (legs.destination == legs.origin[i]))
         there = there[np.lexsort([legs.airline[there], legs.arrival[there]])].tolist()
         first = there.index(own) - BEFORE
@@ -56,16 +57,16 @@ def test_a_known_aircraft_and_those_beside_it_bring_their_delay_beyond_its_slack
             int(delay[0] >= slack),
             values[1:].mean() * (len(beside) > 1),
         )
-        assert [column[i] for column in found[:4]] == pytest.approx(expected, abs=1e-4)
+        assert [each[i] for each in (*found[:3], standing)] == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_checks_get_the_aircraft_that_stood_in_the_same_place(made):
     month = built(made)
-    legs, aircraft = month.legs, Aircraft.of(month)
-    real, here = (aircraft.candidate(legs, 6, moved).value for moved in (False, True))
+    legs, aircraft = month.legs, RouteInputs.of(month).sources.aircraft
+    real, here = (aircraft.candidate(legs, 6, moved)[0].value for moved in (False, True))
     assert np.mean(real == here) > 0.95  # Two aircraft may be due in the same minute.
     later = replace(legs, departure=legs.departure + 3 * 1440, arrival=legs.arrival + 3 * 1440)
     early = legs.departure < 25 * 1440
-    real, control = real[early], aircraft.candidate(later, 6, True).value[early]
+    real, control = real[early], aircraft.candidate(later, 6, True)[0].value[early]
     assert control.std() == pytest.approx(real.std(), rel=0.1)
     assert abs(np.corrcoef(real, control)[0, 1]) < 0.15
