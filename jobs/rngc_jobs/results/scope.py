@@ -179,12 +179,14 @@ class Scope:
         where: tables.Where | None = None,
         coded: bool = False,
     ) -> pa.Table:
-        """The stratum's rows of any other table in one piece."""
+        """The stratum's rows of any other table in one piece. `where` may name strata, in place of
+        this one, and airports."""
         wanted = {"stratum": [self.stratum], **(where or {})}
         if not piece.only or table in windows.NETWORKS:
             return self.output.read(table, piece.month, columns, wanted, coded)
         strata = {name: self.members(piece.month, name) for name in wanted["stratum"]}
-        rows = windows.own_rows(self.output, table, piece.month, piece.only, strata)
+        airports = [code for name in wanted if name != "stratum" for code in wanted[name]]
+        rows = windows.own_rows(self.output, table, piece.month, piece.only, strata, airports)
         return select(rows, table, columns, wanted, coded)
 
     def read(

@@ -4,7 +4,7 @@ Windows overlap, and their sums cannot be taken apart. So a month's sums are mad
 own rows of `flights`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ KEYS = {
 MINUTES = [f"{part}_minutes" for part in ("delay", "carried", "ground", "air", "held", "taxi")]
 COLUMNS = [
     *("airline", "brand", "source", "target", "date", "flight_date", "scheduled_arrival"),
-    *("status", "arrival_delay", *chains.COLUMNS, *MINUTES),
+    *("status", "arrival_delay", *MINUTES),
 ]
 
 
@@ -39,19 +39,29 @@ def within(dates: pa.ChunkedArray | pd.Series, month: str) -> np.ndarray:
 
 
 def own_rows(
-    output: Output, table: str, published: str, month: str, strata: Mapping[str, Where]
+    output: Output,
+    table: str,
+    published: str,
+    month: str,
+    strata: Mapping[str, Where],
+    airports: Collection[str] = (),
 ) -> pd.DataFrame:
-    """The rows of `table` as they would be for `month` alone. `strata` has each one's members."""
+    """The rows of `table` as they would be for `month` alone. `strata` has each one's members.
+    Given `airports`, only the rows that name one of them are sure to be right."""
     stored = output.read(table, published, where={"stratum": list(strata)})
     stored = stored.to_pandas(date_as_object=False)
     if stored.empty:
         return stored
     if table == "turns" or not computed_with(output.runs[published], "flights"):
         return _by_date(stored, table, month)
-    flights = output.read("flights", published, COLUMNS, coded=True)
+    if follows := table in ("spread", "airports"):
+        flights = output.read("flights", published, COLUMNS + chains.COLUMNS, coded=True)
+    else:
+        where = {"source|target": airports} if airports else None
+        flights = output.read("flights", published, COLUMNS, where, coded=True)
     inside = within(flights["flight_date"], month)
     rows = flights.filter(inside).to_pandas(date_as_object=False)
-    traced = _traced(flights, inside) if table in ("spread", "airports") else None
+    traced = _traced(flights, inside) if follows else None
     parts = []
     for stratum, theirs in stored.groupby("stratum", sort=False):
         ours = matching(rows, strata[stratum]).to_numpy()
@@ -80,7 +90,7 @@ def _sums(flights: pd.DataFrame, table: str) -> pd.DataFrame:
     delay = flights["arrival_delay"]
     rows = flights.assign(
         airport=flights["target"],
-        hour=flights["scheduled_arrival"].dt.floor("h"),
+        hour=flights["scheduled_arrival"].dt.floor("h") if table == "delays" else None,
         flights=1,
         on_time=delay < ON_TIME_MINUTES,
         **{end: flights["status"] == end for end in ("arrived", "cancelled", "diverted")},

@@ -5,6 +5,7 @@ import pytest
 from rngc_io.errors import InputError
 from rngc_io.months import listed, parse_period, period_name
 from rngc_jobs.results.airline_names import airline_name
+from rngc_jobs.results.explain import explain
 from rngc_jobs.results.scope import Scope
 from tests.jobs import planted
 
@@ -72,6 +73,14 @@ def test_the_months_of_a_window_add_up_to_its_tables(windows, table, keys):
     summed = whole.filter(regex="^(?!reach).*_minutes|flights|cancelled|on_time").columns
     whole, parts = (rows.groupby(keys.split())[summed].sum() for rows in (whole, parts))
     pd.testing.assert_frame_equal(whole, parts)
+
+
+def test_an_airport_is_explained_alike_from_windows_and_from_months(out, windows):
+    plain, windowed = (explain(each, "MCI", month="2024-04..2024-05") for each in (out, windows))
+    for name in ("sources", "targets", "days", "airlines"):
+        counts = ["flights", "on_time", "cancelled", "delay_minutes"]
+        pd.testing.assert_frame_equal(plain[name][counts], windowed[name][counts])
+    pd.testing.assert_frame_equal(plain["hours"], windowed["hours"])
 
 
 def test_a_code_has_the_name_of_its_time_unless_the_user_gives_one():
