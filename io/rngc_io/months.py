@@ -14,13 +14,6 @@ def is_month(text: str) -> bool:
     return re.fullmatch(PATTERN, text) is not None
 
 
-def parse_month(text: str) -> str:
-    """The month that a user typed, who may have left out the zero of `2006-05`."""
-    if not is_month(month := _padded(text)):
-        raise InputError(f"{text} is no month. Write it like 2006-05.")
-    return month
-
-
 def parse_months(texts: Iterable[str]) -> list[str]:
     """The months that a user named, singly or as ranges `A..B`: each once, the oldest first."""
     months: set[str] = set()

@@ -17,16 +17,15 @@ def test_the_arithmetic_agrees_with_pandas():
 def test_months_and_ranges_come_once_and_in_order():
     named = ["2006-5", " 2005-12..2006-1", "2006-01"]
     assert months.parse_months(named) == ["2005-12", "2006-01", "2006-05"]
-    assert months.parse_month("2006-5") == "2006-05"
+    assert months.parse_period("2006-5") == ["2006-05"]
 
 
 @pytest.mark.parametrize(
     "text", ["", "2006", "2006-13", "2006-0", "06-05", "2006-05..", "2006-05..2006-04", "../x"]
 )
 def test_anything_else_is_refused(text):
-    for parse, given in (months.parse_month, text), (months.parse_months, [text]):
-        with pytest.raises(InputError, match="is no month"):
-            parse(given)
+    with pytest.raises(InputError, match="is no month"):
+        months.parse_months([text])
 
 
 def test_a_name_may_suggest_a_month():
