@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 SHOWN_ROWS = 20
 
-Table = pd.DataFrame | ArrayLike
+Table: TypeAlias = pd.DataFrame | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,11 +146,9 @@ def infer(
                 rows.append((*ends, link.lag, list(link.lags), link.weight, link.p_value))
     edges = pd.DataFrame(rows, columns=["source", "target", "lag", "lags", "weight", "p_value"])
     edges = edges.astype({"lag": int, "weight": float, "p_value": float})
-    skipped, gaps = (
-        {name: each for name, each in zip(names, notes, strict=True) if each}
-        for notes in (reasons, filled.sum(axis=0).tolist())
-    )
-    return Network(names, edges, skipped, gaps)
+    skipped = {name: reason for name, reason in zip(names, reasons, strict=True) if reason}
+    counts = {name: int(each.sum()) for name, each in zip(names, filled.T, strict=True)}
+    return Network(names, edges, skipped, {name: n for name, n in counts.items() if n})
 
 
 def _centred(scores: Scores, searched: np.ndarray) -> Scores:
@@ -179,12 +177,12 @@ def _check_settings(preset: str, max_lag: int, alpha: float, period: int | None)
             raise ValueError(f"{name} is {steps}, but must be a whole number of steps, at least 1")
 
 
-def _table_and_runs(series: Table | Sequence[Table]) -> tuple[pd.DataFrame, np.ndarray | None]:
+def _table_and_runs(series: Any) -> tuple[pd.DataFrame, np.ndarray | None]:
     """All rows, and in a panel the number of each one's run."""
     is_list = isinstance(series, list | tuple | np.ndarray) and np.iterable(series) and len(series)
-    if not is_list or np.ndim(series[0]) != 2:  # type: ignore[index]
+    if not is_list or np.ndim(series[0]) != 2:
         return _numeric_table(series), None
-    first, *others = map(_numeric_table, series)  # type: ignore[arg-type]
+    first, *others = map(_numeric_table, series)
     for number, table in enumerate(others, 2):
         if len(odd := first.columns.symmetric_difference(table.columns, sort=False)):
             raise ValueError(f"only one of the runs 1 and {number} has the series {odd[0]!r}")
