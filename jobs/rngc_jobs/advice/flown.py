@@ -80,7 +80,7 @@ class Flown:
     def under(self, shift_minutes: np.ndarray, free_minutes: float = 0) -> pd.DataFrame:
         """Sums by date, with each scheduled flight so much later.
 
-        Any ground time saves lateness. So `even_saved` is what the time that the plan adds beyond
+        Any ground time saves lateness. So `even_saved_minutes` is what the plan's time beyond
         `free_minutes` a turn would have saved, had it been spread evenly over the turns.
         """
         flown, own = self.chains, self["own"]

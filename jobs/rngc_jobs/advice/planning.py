@@ -24,7 +24,7 @@ FEWEST_DAYS = 7 * (fitting.TRIALS + 1)  # a week to fit on, and one for each tri
 # A guess is made from the day's delays. A plan fitted on guesses would be judged by them too.
 LEAST_TAIL_SHARE = 0.5
 # A trial of ten days meets fewer changes to the timetable than a month does. In April and May 1995
-# its saving was a third too high. So it is scaled by its share of a month, to this power.
+# it promised a third more than one of 30 days. So it is scaled by its length, to this power.
 FADING = 0.25
 
 
@@ -81,15 +81,13 @@ def advise(
 ) -> Advice:
     """A plan, if plans that were made in the same way saved lateness on the days after theirs."""
     timetable, none = flown.timetable, Retimed(*np.zeros((2, len(flown.timetable))))
-    movable = timetable.notna().all(axis=1) & ~timetable[["source", "target"]].isin(keep).any(
-        axis=1
-    )
-    most = np.where(movable & (flown.flights_flown > 0), max_shift, 0)
+    named, kept = timetable.notna().all(axis=1), timetable[["source", "target"]].isin(keep)
+    most = np.where(named & ~kept.any(axis=1) & (flown.flights_flown > 0), max_shift, 0)
     if reason := _unfit(flown, most):
         return Advice(none, reason=reason)
     days = fitting.trials(flown, most, budget)
-    # Ground time that slips in beyond the budget is no gain of the plan's.
     lasting = (len(days) / fitting.TRIALS / MONTH_DAYS) ** FADING
+    # Ground time that slips in beyond the budget is no gain of the plan's.
     net = lasting * (days["saved_minutes"] - days["even_saved_minutes"])
     saved, low, high = per(net, pd.Series(1, days.index), MONTH_DAYS)
     if low is not None and low > 0:

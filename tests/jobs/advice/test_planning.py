@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
@@ -10,6 +11,7 @@ import rngc_jobs
 from benchmarks import retime as benchmark
 from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
+from rngc_io.output.publish import with_column
 from rngc_io.plans import FLIGHT
 from rngc_jobs.simulate.flights import System, world
 from rngc_jobs.simulate.flying import without_tails
@@ -90,6 +92,10 @@ def test_a_group_in_memory_gets_one_plan_for_its_airlines():
     assert answer["airlines"] == ("S1", "S2") and answer["saved_minutes"] > 0
 
 
+def numbered(flights, numbers):
+    return with_column(flights, "flight_number", pa.array(numbers, pa.string()))
+
+
 def nothing_passed_on():
     made = world(planted.SYSTEM, "2024-04", 0)
     return replace(made, slack=made.slack + np.inf).flights()
@@ -100,6 +106,8 @@ def nothing_passed_on():
     [
         (without_tails, "100% of the turns is guessed"),
         (lambda month: month.filter(pc.day(pc.field("flight_date")) < 15), "the period has 14"),
+        (lambda month: numbered(month, [None] * len(month)), "each lacks a flight number"),
+        (lambda month: numbered(month, [*map(str, range(len(month)))]), "Nothing would hold"),
         (lambda _: nothing_passed_on(), "Nothing would hold"),
     ],
 )
