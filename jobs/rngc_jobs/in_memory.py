@@ -10,17 +10,16 @@ import pandas as pd
 import pyarrow as pa
 
 from rngc_configs.settings import Settings
-from rngc_io.flights.delivery import stray_months
-from rngc_io.flights.month import MonthFlights, check
+from rngc_io.flights.discover import InputFile
+from rngc_io.flights.month import MonthFlights
 from rngc_io.flights.reader import read_in_memory
-from rngc_io.lake.combining import merge
-from rngc_io.months import window_of
 from rngc_io.output.publish import new_run_id, with_column
 from rngc_io.output.schemas import ALL, SCHEMAS, conform
 from rngc_io.output.withheld import withheld
 from rngc_jobs.model.steps import compute_month
-from rngc_jobs.pipeline import assemble, plan
-from rngc_jobs.pipeline.survey import combined, counts, survey_month
+from rngc_jobs.pipeline import assemble, plan, tasks
+from rngc_jobs.pipeline.choosing import InputMonths
+from rngc_jobs.pipeline.survey import combined, survey_month
 from rngc_jobs.results.days import PARTS
 from rngc_jobs.results.noise import noise_warning
 from rngc_jobs.results.published import records
@@ -92,21 +91,14 @@ def analyse(flights: Any, settings: Settings | None = None) -> Tables:
         )
     settings = settings or Settings()
     read = read_in_memory(flights, settings.input)
-    rows = {month: part.account.rows_read for month, part in read.items()}
-    for month in sorted(stray_months(rows, [rows])):
-        log.warning("%s is left out: it has only %d stray rows.", month, rows[month])
-        del read[month]
-    windows = {month: window_of(month, settings.window) for month in read}
-    plan.require_months(windows, read.keys(), every=False)
-    airlines = {code for part in read.values() for code in counts(part.coded["airline"])}
-    plan.require_airlines(settings.airlines, airlines)
-    months = {month: merge([part]) for month, part in read.items()}
-    for month in months:
-        check(month, months[month])
+    held = InputMonths.of({InputFile("the table", 0, ""): tasks.contents("", read)})
+    windows, _ = held.require(settings)
+    for month, rows in sorted(held.strays.items()):
+        log.warning("%s is left out: it has only %d stray rows.", month, rows)
+    months = {m: tasks.merge(m, [read], settings.input) for m in read if m not in held.strays}
     computed = [
         _month(month, {each: months[each] for each in window}, settings)
         for month, window in windows.items()
-        if months.keys() >= set(window)
     ]
     return Tables(**{t: pa.concat_tables(m[t] for m in computed).to_pandas() for t in SCHEMAS})
 

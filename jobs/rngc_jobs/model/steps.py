@@ -34,7 +34,7 @@ class Counted(NamedTuple):
 
 def count_minutes(month: Month, flights: pa.Table) -> Counted:
     """Each flight's minutes, and their sums. `month` was built from `flights`."""
-    minutes = account_for(month.legs, month.stays)
+    minutes = account_for(month.legs, month.stays, month.tails)
     parts: dict[str, list[pa.Table]] = {}
     totals = {}
     for name, stratum in month.strata.items():

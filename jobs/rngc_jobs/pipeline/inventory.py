@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from rngc_io.flights.delivery import rows_of_month, stray_months
+from rngc_io.flights.delivery import stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.months import month_in_name
 from rngc_jobs.cluster.watch import ClusterError
+from rngc_jobs.pipeline.choosing import InputMonths
 from rngc_jobs.pipeline.graph import Graph
 from rngc_jobs.pipeline.ledger import Contents, Ledger
 from rngc_jobs.pipeline.progress import Progress
@@ -15,9 +16,7 @@ from rngc_jobs.pipeline.progress import Progress
 
 @dataclass(frozen=True)
 class Inventory:
-    files: dict[str, list[InputFile]]  # by month
-    strays: dict[str, int]  # the rows of months that are only a trace in other months' files
-    airlines: set[str]
+    months: InputMonths
     unreadable: dict[str, tuple[str, Exception]]  # by month: a file that it needs, and the error
     unplaced: dict[str, Exception]  # by URL: the unreadable files whose month is unknown
 
@@ -36,25 +35,11 @@ def take_inventory(
     failures = _look_into(new, wanted, ledger, graph, progress) if new else {}
 
     known = {file: ledger.files[file.url] for file in relevant if ledger.knows(file)}
-    by_month: dict[str, list[InputFile]] = {
-        file.month: [] for file in set(files) - set(relevant) if file.month
-    }
-    for file, contents in known.items():
-        for month in contents.rows:
-            by_month.setdefault(month, []).append(file)
-    rows = {
-        month: rows_of_month(
-            [(known[file].rows[month], known[file].days[month]) for file in its_files]
-        )
-        for month, its_files in by_month.items()
-    }
-    deliveries = [each for file in known.values() for each in file.deliveries]
-    strays = {month: rows[month] for month in stray_months(rows, deliveries)}
-    airlines = {code for contents in known.values() for code in contents.airlines}
     likely = {file: _likely_months(file, ledger) for file in failures}
     unreadable = {month: (file.url, failures[file]) for file in likely for month in likely[file]}
     unplaced = {file.url: failures[file] for file in likely if not likely[file]}
-    return Inventory(dict(sorted(by_month.items())), strays, airlines, unreadable, unplaced)
+    unread = {file.month for file in set(files) - set(relevant) if file.month} | unreadable.keys()
+    return Inventory(InputMonths.of(known, unread), unreadable, unplaced)
 
 
 def _look_into(

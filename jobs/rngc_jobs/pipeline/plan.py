@@ -93,20 +93,6 @@ def require_same_window(published: Mapping[str, Run], window: int, out: str) -> 
             )
 
 
-def require_months(windows: Mapping[str, list[str]], present: Set[str], *, every: bool) -> None:
-    """The input must hold every window that was asked for, or else at least one."""
-    if not present:
-        raise InputError("The input holds no flights.")
-    lacking = [window for window in windows.values() if set(window) - present]
-    if lacking and (every or len(lacking) == len(windows)):
-        window = lacking[-1]
-        missing = ", ".join(month for month in window if month not in present)
-        purpose = f" for the window {window[0]} to {window[-1]}" if len(window) > 1 else ""
-        raise InputError(
-            f"The input lacks {missing}{purpose}. It has {', '.join(sorted(present))}."
-        )
-
-
 def require_airlines(airlines: str, present: Set[str]) -> None:
     if unknown := _named(airlines) - present:
         raise InputError(

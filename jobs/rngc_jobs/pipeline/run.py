@@ -107,7 +107,7 @@ class _Run:
     def execute(self, files: list[InputFile], months: list[str]) -> list[Outcome]:
         wanted = {each for month in months for each in window_of(month, self.settings.window)}
         inventory = take_inventory(files, wanted, self.ledger, self.graph, self.progress)
-        self.ledger.forget_replaced({file.url for file in files}, inventory.files)
+        self.ledger.forget_replaced({file.url for file in files}, inventory.months.files)
         if todo := self._triage(inventory, months):
             self.graph.prepare([file for window in todo.values() for file in _files(window)])
             self.graph.months = len(todo)
@@ -124,29 +124,24 @@ class _Run:
 
     def _triage(self, inventory: Inventory, months: list[str]) -> dict[str, Window]:
         """Settle the months that need no cluster. For the others, give their windows' files."""
-        present = inventory.files.keys() | inventory.unreadable.keys()
-        windows = {m: window_of(m, self.settings.window) for m in months or sorted(present)}
+        held, unreadable = inventory.months, inventory.unreadable
         if not inventory.unplaced:  # What seems to be lacking may be in a file that cannot be read.
-            usable = present if months else present - inventory.strays.keys() or present
-            wanted = {month: windows[month] for month in months or sorted(usable)}
-            plan.require_months(wanted, usable, every=bool(months))
-            if not inventory.unreadable:
-                plan.require_airlines(self.settings.airlines, inventory.airlines)
+            held.require_months(self.settings.window, months)
+            if not unreadable:
+                plan.require_airlines(self.settings.airlines, held.airlines)
         for url, error in inventory.unplaced.items():
             self._conclude(_failure(None, [url], error))
 
-        todo, strays = {}, {} if months else inventory.strays
-        for month, window in windows.items():
-            if unreadable := [inventory.unreadable[m] for m in window if m in inventory.unreadable]:
-                url, error = unreadable[0]
+        todo, (windows, skipped) = {}, held.choose(self.settings.window, months)
+        for month in sorted(windows | skipped):
+            behind = window_of(month, self.settings.window)
+            if failures := [unreadable[each] for each in behind if each in unreadable]:
+                url, error = failures[0]
                 self._conclude(_failure(month, [url], error))
-            elif month in strays:
-                reason = f"{counted(strays[month], 'stray row')}, which only --month would publish"
-                self._conclude(Outcome(month, "skipped", reason))
-            elif missing := [each for each in window if each not in present or each in strays]:
-                self._conclude(Outcome(month, "skipped", f"the input lacks {', '.join(missing)}"))
+            elif month in skipped:
+                self._conclude(Outcome(month, "skipped", skipped[month]))
             else:
-                files = {each: inventory.files[each] for each in window}
+                files = {each: held.files[each] for each in behind}
                 survey = self.ledger.survey(files)
                 if survey and isinstance(decision := self._decide(month, survey), Outcome):
                     self._conclude(decision)

@@ -33,9 +33,9 @@ def flown_again(
     time that a turn needs is drawn for each airline and airport, whatever the timetable plans.
     """
     legs = read_legs(flights)
-    aircraft, inbound, *_ = follow_tails(legs)
+    aircraft, inbound, *_ = tails = follow_tails(legs)
     if (aircraft == UNKNOWN).all():
-        inbound = find_rotations(legs, Stays.of(legs)).inbound
+        inbound = find_rotations(legs, Stays.of(legs), tails).inbound
     turned = inbound != UNKNOWN
     slack = usual_slack(legs, inbound)
     late = legs.arrival_delay.astype(float)

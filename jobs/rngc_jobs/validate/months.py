@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from rngc.search.problem import FEWEST_PERIODS
 from rngc_configs.settings import Settings
-from rngc_io.flights.delivery import rows_of_month, stray_months
 from rngc_io.flights.discover import InputFile
 from rngc_io.flights.month import MonthFlights
 from rngc_io.flights.reader import read_file
@@ -18,6 +17,7 @@ from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.month import Month, build_month
 from rngc_jobs.model.steps import compute_month
 from rngc_jobs.pipeline import plan, tasks
+from rngc_jobs.pipeline.choosing import InputMonths
 from rngc_jobs.pipeline.survey import survey_month
 from rngc_jobs.simulate.flying import by_route
 
@@ -65,18 +65,11 @@ class RealMonth:
 def real_months(files: Sequence[InputFile], settings: Settings) -> list[RealMonth]:
     """The months that a run would compute, if they have enough days to be searched."""
     contents = {file: tasks.contents("", read_file(file, settings.input)) for file in files}
-    airlines = {code for each in contents.values() for code in each.airlines}
-    plan.require_airlines(settings.airlines, airlines)
-    sizes: dict[str, dict[InputFile, tuple[int, int]]] = {}  # each file's rows and days of a month
-    for file, each in contents.items():
-        for month in each.rows:
-            sizes.setdefault(month, {})[file] = each.rows[month], each.days[month]
-    rows = {month: rows_of_month(by_file.values()) for month, by_file in sizes.items()}
-    strays = stray_months(rows, [each.rows for each in contents.values()])
+    held = InputMonths.of(contents)
     return [
-        RealMonth(month, list(by_file), settings)
-        for month, by_file in sorted(sizes.items())
-        if month not in strays and sum(days for _, days in by_file.values()) >= FEWEST_PERIODS
+        RealMonth(month, held.files[month], settings)
+        for month in held.require(settings.model_copy(update={"window": 1})).windows
+        if sum(contents[file].days[month] for file in held.files[month]) >= FEWEST_PERIODS
     ]
 
 

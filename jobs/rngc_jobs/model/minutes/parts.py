@@ -15,6 +15,7 @@ from rngc_jobs.model.minutes import blame
 from rngc_jobs.model.minutes.rotations import Rotations, find_rotations
 from rngc_jobs.model.minutes.spread import Spread
 from rngc_jobs.model.minutes.support import Support, runway_minutes
+from rngc_jobs.model.tails import Tails, follow_tails
 from rngc_jobs.model.turns import (
     Stays,
     needed_minutes,
@@ -44,11 +45,13 @@ class Minutes:
         return {"delay_minutes": self.late} | {f"{n}_minutes": getattr(self, n) for n in names}
 
 
-def account_for(legs: Legs, stays: Stays | None = None) -> Minutes:
-    """Split each flight's lateness into its parts, and follow it over the later legs."""
+def account_for(legs: Legs, stays: Stays | None = None, tails: Tails | None = None) -> Minutes:
+    """Split each flight's lateness into its parts, and follow it over the later legs. A caller
+    that has the stays and the tails of these flights saves their time."""
+    stays, tails = stays or Stays.of(legs), tails or follow_tails(legs)
     if runway := runway_minutes(legs):
         legs = replace(legs, departure_delay=legs.departure_delay - np.float32(runway))
-    rotations = find_rotations(legs, stays or Stays.of(legs))
+    rotations = find_rotations(legs, stays, tails)
     inbound, delay = rotations.inbound, np.nan_to_num(legs.arrival_delay.astype(float))
     needed = needed_minutes(legs, inbound)
     slack = (legs.departure - legs.arrival[inbound] - needed).clip(0)

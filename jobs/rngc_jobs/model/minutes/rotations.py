@@ -11,7 +11,7 @@ import numpy as np
 from rngc.jit import kernel
 from rngc_jobs.model.legs import UNKNOWN, Legs
 from rngc_jobs.model.stations import Board
-from rngc_jobs.model.tails import actual_times, follow_tails
+from rngc_jobs.model.tails import Tails, actual_times
 from rngc_jobs.model.turns import LONGEST_TURN_MINUTES, SAME_NUMBER, Stays
 
 # A departure is given no aircraft if the likeliest one has less than this likelihood.
@@ -44,10 +44,10 @@ class _Events(NamedTuple):
     believed: np.ndarray
 
 
-def find_rotations(legs: Legs, stays: Stays) -> Rotations:
+def find_rotations(legs: Legs, stays: Stays, tails: Tails) -> Rotations:
     """A long stay may only seem so, because the flights out and back lack the tail. So it stands
     only if the timetable gives neither of its flights to another aircraft."""
-    aircraft, by_tail, is_first, clashes = follow_tails(legs)
+    aircraft, by_tail, is_first, clashes = tails
     believed = ((by_tail != UNKNOWN) | _are_inbound(by_tail)) & ~clashes
     is_short = legs.departure - legs.arrival[by_tail] <= LONGEST_TURN_MINUTES
     inbound = np.where(is_short, by_tail, UNKNOWN)

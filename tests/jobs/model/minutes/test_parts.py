@@ -11,8 +11,7 @@ from rngc_io.flights.schema import FLIGHTS
 from rngc_io.output.publish import with_column
 from rngc_jobs.model.legs import read_legs
 from rngc_jobs.model.minutes.parts import account_for, needed_minutes
-from rngc_jobs.model.minutes.rotations import find_rotations
-from rngc_jobs.model.turns import USUAL_TURN_MINUTES, Stays
+from rngc_jobs.model.turns import USUAL_TURN_MINUTES
 from rngc_jobs.simulate.flights import System, world
 from rngc_jobs.simulate.flying import without_tails
 from rngc_jobs.validate.minutes import injected_reach
@@ -113,7 +112,7 @@ def test_minutes_are_conserved_in_any_flights(rows):
 
 def test_tails_give_the_true_rotations_and_turn_time(made):
     legs = read_legs(made.flights())
-    inbound, guessed, *_ = find_rotations(legs, Stays.of(legs))
+    inbound, guessed, *_ = account_for(legs).rotations
     both_flew = legs.arrived & legs.arrived[made.inbound]
     assert np.mean(inbound[both_flew] == made.inbound[both_flew]) > 0.999
     assert guessed.mean() < 0.001
