@@ -24,7 +24,7 @@ def test_a_group_or_brand_is_picked_by_name_and_stands_apart(laptop, tmp_path):
     laptop.open(write_report(str(tmp_path)), "#table=airlines")
     names = set(laptop.texts("#airline option"))
     assert {"United Airlines (UA)", "Sold as United Airlines", "Pair"} <= names
-    assert {row[0] for row in laptop.rows("#table")} == {"UA", "OO", "AA"}
+    assert {row[0][-4:] for row in laptop.rows("#table")} == {"(UA)", "(OO)", "(AA)"}
     assert "SkyWest Airlines" in laptop.texts("#airline-on_time_share text")
     for stratum in ("Pair", "brand:UA"):
         laptop.choose("#airline", stratum).press("#tabs button:text('Flights')")

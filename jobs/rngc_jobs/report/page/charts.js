@@ -18,6 +18,7 @@ import { shape } from "dom";
 
 const WIDEST_COLUMN = 36,
   BAR_ROW = 18;
+const EDGE = 4; // pixels that a mark needs on each side, however narrow its slot
 
 // Values over a row of `slots`, each { name, tip, parted }. A parted slot is not comparable with
 // the one before it, and a dashed line says so. `marks(x, y, step)` draws the values.
@@ -25,13 +26,14 @@ function overSlots(width, { slots, unit, height = 210 }, values, marks) {
   if (!values.some(Boolean)) return null;
   const bottom = height - 22,
     { y, left, marks: axis } = valueAxis(values, unit, width, bottom);
-  const step = (width - left) / slots.length,
-    x = (i) => left + (i + 0.5) * step;
+  const step = (width - left - 2 * EDGE) / slots.length,
+    x = (i) => left + EDGE + (i + 0.5) * step,
+    reach = Math.max(step / 2, EDGE);
   // A slot is named if its name fits in the chart, and clears the last that was.
   let clear = 0;
   const named = ({ name }, i) => {
     const half = textWidth(name) / 2,
-      at = Math.min(x(i), width - half);
+      at = Math.max(half, Math.min(x(i), width - half));
     if (!name || at - half < clear) return null;
     clear = at + half + 10;
     return centred(at, bottom + 13, name);
@@ -49,7 +51,10 @@ function overSlots(width, { slots, unit, height = 210 }, values, marks) {
           "stroke-dasharray": "3 4",
         }),
       slot.tip &&
-        box(x(i - 0.5), 22, x(i + 0.5), bottom, "none", { class: "slot", "data-tip": slot.tip }),
+        box(x(i) - reach, 22, x(i) + reach, bottom, "none", {
+          class: "slot",
+          "data-tip": slot.tip,
+        }),
     ]),
   );
 }

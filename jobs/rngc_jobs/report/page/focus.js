@@ -23,7 +23,9 @@ export function keepingFocus(redraw) {
   const { activeElement: now } = document;
   if (now !== document.body ? now.checkVisibility() : held === now) return;
   const twins = part ? [...(byId(part.id)?.querySelectorAll(held.localName) ?? [])] : [];
-  const successor = twins.find((twin) => nameOf(twin) === nameOf(held) && twin.checkVisibility());
+  const successor = twins.find(
+    (twin) => nameOf(twin) === nameOf(held) && twin.checkVisibility() && !twin.disabled,
+  );
   const heading = wholes
     .filter((whole) => whole.isConnected)
     .map((whole) => whole.querySelector(":is(h2, h3)[tabindex]"))

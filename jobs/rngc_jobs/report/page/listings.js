@@ -1,12 +1,11 @@
 // What the full tables hold. Minutes come first, so that a narrow screen shows them.
 
 import { daysOf, whyNoDays } from "calendar";
-import { small } from "dom";
 import { has } from "rows";
 import { airportColumn, knownColumns, numeric, share, worded } from "table";
 import { flightButton } from "timeline";
 import { MONTHLY, whyNoBuffers, whyNoFlights, whyNoLinks } from "why";
-import { chance, count, dayName, flightName, hourSpan, periodName } from "words";
+import { chance, count, dayName, flightName, hourSpan, periodName, stratumName } from "words";
 
 const PER_FLIGHT = numeric("minutes_per_flight", "Late a flight", "minutes", 1);
 
@@ -53,11 +52,7 @@ const airportColumns = (view) => [
 ];
 
 const airlineColumns = () => [
-  worded("airline", "Airline", (row) => [
-    row.airline,
-    " ",
-    row.name !== row.airline && small(row.name),
-  ]),
+  worded("airline", "Airline", stratumName),
   share("on_time_share", "On time"),
   PER_FLIGHT,
   share("carried_share", "Carried"),

@@ -1,6 +1,6 @@
 // What a reader means by the words typed into a search field.
 
-const SHORT = { SAINT: "ST", SAINTE: "STE", FORT: "FT", MOUNT: "MT" };
+const IN_FULL = { ST: "SAINT", STE: "SAINTE", FT: "FORT", MT: "MOUNT" };
 
 // The words without accents, letter case, apostrophes or punctuation.
 const wordsOf = (text) =>
@@ -11,7 +11,7 @@ const wordsOf = (text) =>
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
 // Spaces do not count either, so that "La Guardia" is "LaGuardia".
-const joined = (words) => words.map((word) => SHORT[word] ?? word).join("");
+const joined = (words) => words.map((word) => IN_FULL[word] ?? word).join("");
 const beginnings = (words) => words.map((_, i) => joined(words.slice(0, i + 1)));
 const endings = (words) => words.map((_, i) => words.slice(i));
 const runs = (words) => endings(words).flatMap(beginnings);
@@ -38,11 +38,12 @@ function spellingsOf(place) {
 // The places that a phrase may mean, in groups from the surest down.
 function candidates(places, phrase) {
   const code = phrase.trim().toUpperCase(),
-    typed = joined(wordsOf(phrase));
+    typed = joined(wordsOf(phrase)),
+    begun = (text) => text.startsWith(typed) || text.startsWith(wordsOf(phrase).join(""));
   const tests = [
     (place) => place.airport.toUpperCase() === code,
     ...[0, 1, 2, 3].map((rank) => (place) => spellingsOf(place)[rank].includes(typed)),
-    (place) => typed && spellingsOf(place)[4].some((text) => text.startsWith(typed)),
+    (place) => typed && spellingsOf(place)[4].some(begun),
   ];
   return tests.map((test) => places.filter(test));
 }

@@ -35,14 +35,20 @@ function placesOf({ size, start, steps }, rows, body) {
 const valueAt = ({ values, least, step, scale }, place) =>
   place ? (values ? values[place - 1] : (least + step * (place - 1)) / scale) : null;
 
+const placeOf = ({ values, least, step, scale }, value) =>
+  values ? values.indexOf(value) + 1 || NaN : (value * scale - least) / step + 1;
+
 function rowsOf({ rows, columns } = {}, wanted) {
   if (!rows) return [];
-  const tests = Object.entries(wanted);
+  // A value that no row has equals no place.
+  const tests = Object.entries(wanted).map(([name, value]) => ({
+    places: columns[name].places,
+    place: placeOf(columns[name], value),
+  }));
   const entries = Object.entries(columns),
     found = [];
   for (let i = 0; i < rows; i++) {
-    if (!tests.every(([name, value]) => valueAt(columns[name], columns[name].places[i]) === value))
-      continue;
+    if (!tests.every(({ places, place }) => places[i] === place)) continue;
     const row = {};
     for (const [name, column] of entries) row[name] = valueAt(column, column.places[i]);
     found.push(row);
