@@ -83,7 +83,8 @@ def _name(scope: Scope) -> str:
 def _cautions(scope: Scope, previous: Scope, said: list[str]) -> list[str]:
     skipped = between(previous.asked[-1], scope.asked[0])[1:-1]
     gap = f"{_gap(scope, skipped)}, so the month before is {previous.period}."
-    return [gap] * bool(skipped) + [t for t in scope.warnings(previous) if t not in said]
+    more = [text for text in scope.warnings(previous) if text not in said]
+    return [gap] * bool(skipped) + ["As to the period before:"] * bool(more) + more
 
 
 def of_trend(scope: Scope) -> list[str]:

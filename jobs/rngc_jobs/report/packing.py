@@ -24,8 +24,6 @@ DECIMALS = {
 }
 # These mostly count up by one from row to row, so the steps pack far better than the places.
 COUNTING_COLUMNS = ("date", "hour")
-# Small blocks give each column codes of its own, and save 4%. A higher level takes too long.
-GZIP = {"level": 5, "wbits": 31, "memLevel": 5, "strategy": zlib.Z_FILTERED}
 MOST_VALUES = 2**32 - 1  # A place has at most four bytes.
 
 Column = tuple[dict[str, Any], np.ndarray]  # what the places mean, and the places
@@ -43,7 +41,8 @@ def pack(facts: Mapping[str, Any], tables: Mapping[str, pd.DataFrame] | None = N
             body += _planes(np.diff(places, prepend=0) % size if steps else places, size)
         described[table] = {"rows": len(frame), "columns": columns}
     head = json.dumps({"facts": facts, "tables": described}, separators=(",", ":"), allow_nan=False)
-    gzip = zlib.compressobj(**GZIP)
+    # Small blocks give each column codes of its own, and save 4%. A higher level takes too long.
+    gzip = zlib.compressobj(level=5, wbits=31, memLevel=5, strategy=zlib.Z_FILTERED)
     return base64.b64encode(gzip.compress(head.encode() + b"\n" + body) + gzip.flush()).decode()
 
 

@@ -50,6 +50,16 @@ def released(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
+def untailed(tmp_path_factory):
+    """A month with neither links nor tail numbers, and its report."""
+    flights = planted.simulated()[0]
+    tails = pc.if_else(True, None, flights["tail"])
+    flights = flights.set_column(flights.schema.get_field_index("tail"), "tail", tails)
+    out = planted.publish(tmp_path_factory.mktemp("untailed"), flights, "2024-04", {})
+    return out, write_report(out)
+
+
+@pytest.fixture(scope="package")
 def browser():
     name = os.environ.get("REPORT_BROWSER", "chromium")
     if not (path := shutil.which(name) or shutil.which(f"{name}-browser")):

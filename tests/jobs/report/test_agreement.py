@@ -109,10 +109,8 @@ def test_a_flight_opens_its_aircrafts_worst_day(reader, report, out):
     assert reader.back().sees("#timeline-day") and reader.key("Escape").state() == {}
 
 
-def test_a_day_of_guessed_aircraft_says_so(laptop, tmp_path):
-    flights = planted.simulated()[0]
-    flights = pa.Table.from_pandas(flights.to_pandas().assign(tail=None), flights.schema)
-    out = planted.publish(tmp_path, flights, "2024-04", {}, False)
-    laptop.open(write_report(out)).press("#chains .code")
+def test_a_day_of_guessed_aircraft_says_so(laptop, untailed):
+    out, page = untailed
+    laptop.open(page).press("#chains .code")
     assert legs_of(laptop) == legs_by_the_command(out, "2024-04")
     assert "guessed from the timetable" in laptop.text("#timeline")

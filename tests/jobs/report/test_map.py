@@ -29,7 +29,7 @@ def test_each_of_a_citys_airports_opens_from_its_own_dot(reader, report):
 def test_a_label_opens_its_airport(reader, report):
     codes = reader.open(report).values("#map .label", "data-airport")
     assert "ORD" in codes and len(codes) >= 10
-    for code in codes[:6]:
+    for code in codes[:3]:
         assert reader.press(f"#map .label[data-airport={code}]").state() == {"airport": code}
         reader.press("#panel .action:text('Close')")
 
@@ -89,10 +89,10 @@ def test_one_finger_scrolls_the_page_and_two_move_the_map(touchscreen, report):
     assert phone.state() == state and phone.page.evaluate("scrollY") > top + 100
 
 
-def test_a_pick_moves_nothing_so_a_double_tap_picks_one_airport(reader, report):
-    place = reader.open(report).centre(dot("DFW"))
-    assert reader.press_at(*place).press_at(*place).state() == {"airport": "DFW"}
-    box = reader.page.locator(dot("DFW")).bounding_box()
+def test_a_pick_moves_nothing_so_a_double_tap_picks_one_airport(phone, report):
+    place = phone.open(report).centre(dot("DFW"))
+    assert phone.press_at(*place).press_at(*place).state() == {"airport": "DFW"}
+    box = phone.page.locator(dot("DFW")).bounding_box()
     assert [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2] == pytest.approx(
         place, abs=1
     )

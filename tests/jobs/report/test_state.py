@@ -101,12 +101,12 @@ def test_the_focus_follows_the_page_and_is_never_dropped(laptop, report):
     assert enter("#table-tools .action") == "table-row-15" and laptop.sees(":focus")
 
 
-def test_typing_after_a_click_replaces_the_chosen_airport(reader, report):
-    reader.open(report).press("#airport").page.keyboard.type("ORD\n")
-    reader.settled().press("#airport").page.keyboard.type("EWR")
-    assert reader.page.input_value("#airport") == "EWR"
-    reader.key("Enter").key("Home").page.keyboard.type("DEN")
-    assert reader.key("Enter").state() == {"airport": "DEN"}
+def test_typing_after_a_click_replaces_the_chosen_airport(laptop, report):
+    laptop.open(report).press("#airport").page.keyboard.type("ORD\n")
+    laptop.settled().press("#airport").page.keyboard.type("EWR")
+    assert laptop.page.input_value("#airport") == "EWR"
+    laptop.key("Enter").key("Home").page.keyboard.type("DEN")
+    assert laptop.key("Enter").state() == {"airport": "DEN"}
 
 
 def test_a_day_is_forgotten_with_its_airport(laptop, report):
@@ -118,6 +118,16 @@ def test_a_day_is_forgotten_with_its_airport(laptop, report):
         month,
     ]
     assert laptop.text("#table-count").endswith("31 days (at DEN).")
+
+
+def test_the_page_fits_a_tablet(laptop, report):
+    size = laptop.open(report).page.viewport_size
+    try:
+        for width in (768, 900, 1060):
+            laptop.page.set_viewport_size(size | {"width": width})
+            assert laptop.settled().sees("#month") and laptop.sees("#airline")
+    finally:
+        laptop.page.set_viewport_size(size)
 
 
 def test_a_phone_has_a_menu_of_sections(phone, report):

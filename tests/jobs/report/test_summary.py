@@ -3,7 +3,6 @@
 import re
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pytest
 
 from benchmarks.report import copied
@@ -55,11 +54,8 @@ def test_it_warns_when_chance_gives_over_a_quarter_as_many_links(laptop, tmp_pat
     assert not re.search("chance|Weather", laptop.text("#trust .sound"))  # So few prove nothing.
 
 
-def test_an_airline_without_links_or_tails_keeps_its_airports_and_minutes(laptop, tmp_path):
-    flights = planted.simulated()[0]
-    untailed = pc.if_else(True, None, flights["tail"])
-    flights = flights.set_column(flights.schema.get_field_index("tail"), "tail", untailed)
-    laptop.open(write_report(planted.publish(tmp_path, flights, "2024-04", {})), "#airline=S2")
+def test_an_airline_without_links_or_tails_keeps_its_airports_and_minutes(laptop, untailed):
+    laptop.open(untailed[1], "#airline=S2")
     assert (laptop.count("#map circle"), len(laptop.rows("#table"))) == (14, 15)
     assert laptop.count("#map .arrow") > 0
     assert "No links were found" in laptop.text("#map-note")

@@ -169,7 +169,7 @@ function worst(view) {
   const open = (day) => () => choose({ day: day.date }, { reveal: "day-title" });
   return {
     title: "The worst days",
-    note: `Minutes lost, with ${view.rules.cancelledMinutes} a cancellation or diversion.`,
+    note: `Minutes lost. A flight that never came counts ${view.rules.cancelledMinutes}.`,
     key: "lost_minutes",
     colour: PINK,
     all: { table: "days" },
