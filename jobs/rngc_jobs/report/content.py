@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
@@ -50,7 +51,9 @@ def blocks(out: str, typed: str | None) -> dict[str, str]:
     places = places_of(airports, opening.month)
     zones = places.set_index("airport")["time_zone"].dropna().to_dict()
     part = cache(lambda piece: Part(opening, piece, zones))
-    with ThreadPoolExecutor(1) as thread:  # Arrow reads the flights while pandas adds up the rest.
+    with ThreadPoolExecutor(1) as thread:  # It takes the two largest tables off the main thread.
+        for each in [part(Piece(month)) for month in held]:
+            thread.submit(attrgetter("hourly"), each)
         flights = thread.submit(flight_tables, scopes, zones)
         packed = _period_blocks(scopes, part, metrics, links)
         # A month that is not held is let go once it has given its points.

@@ -45,7 +45,7 @@ export function periodName(period, style = "long") {
   if (period.includes(".."))
     return period
       .split("..")
-      .map((end) => periodName(end, style))
+      .map((end) => periodName(end, "short"))
       .join(" to ");
   const [year, part] = period.split("-");
   if (!part) return year;
