@@ -5,9 +5,13 @@ a NumPy array or a Python value. The code that reads flight files therefore conv
 """
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+Rows = TypeVar("Rows", pa.Table, pa.ChunkedArray, pa.Array)
 
 
 def to_arrow(
@@ -33,6 +37,18 @@ def to_numpy(column: pa.Array | pa.ChunkedArray, null: float = np.nan) -> np.nda
     if column.null_count:
         column = column.fill_null(to_arrow(np.array([null])).cast(column.type)[0])
     return np.from_dlpack(whole(column))
+
+
+def taken(values: Rows, places: np.ndarray) -> Rows:
+    """The rows at these places, which must exist. If that is all of them in order, no copy."""
+    if len(places) == len(values) and (places[1:] > places[:-1]).all():
+        return values
+    return pc.take(values, to_arrow(places), boundscheck=False)
+
+
+def numbered(values: np.ndarray) -> np.ndarray:
+    """Number the distinct values from 0, in the order in which they first appear."""
+    return to_numpy(to_arrow(values).dictionary_encode().indices)
 
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from rngc_io.arrays import to_arrow, to_numpy
+from rngc_io.arrays import taken, to_numpy
 from rngc_io.flights.account import Account, Reason, dropped
 from rngc_io.flights.month import MonthFlights, from_deliveries
-from rngc_io.flights.schema import CAUSES, CODED, completed
+from rngc_io.flights.schema import CAUSES, CODED, as_integers, completed
 from rngc_io.lake.matching import RowKeys
 
 # What another row of the flight may fill in, and on what the two rows must then agree. The causes
@@ -29,16 +29,12 @@ def filled(keys: RowKeys, winners: np.ndarray, places: np.ndarray, losers: np.nd
         if len(losers) and name in source and table[name].null_count:
             is_known = to_numpy(table[name].is_valid())
             at = np.flatnonzero(is_known[losers] & ~is_known[winners[places]])
-            if witness:
-                pair = losers[at], source.get(witness, winners)[places[at]]
-                ours, theirs = (
-                    keys.cancelled[rows] if witness == "cancelled" else keys.integers(witness, rows)
-                    for rows in pair
-                )
-                at = at[ours == theirs]
+            if witness and len(at):
+                seen = keys.cancelled if witness == "cancelled" else as_integers(table[witness])
+                at = at[seen[losers[at]] == seen[source.get(witness, winners)[places[at]]]]
             source[name] = winners.copy() if len(at) else winners
             source[name][places[at]] = losers[at]
-    columns = {name: table[name].take(to_arrow(rows)) for name, rows in source.items()}
+    columns = {name: taken(table[name], rows) for name, rows in source.items()}
     return completed(pa.table(columns), CODED)
 
 
@@ -63,5 +59,7 @@ def without_repeats(part: MonthFlights) -> MonthFlights:
 
 def lost(reason: Reason, keys: RowKeys, rows: np.ndarray, file: str) -> Account:
     """What moves these rows of an account from used to dropped."""
-    example = ", ".join(filter(None, [file, keys.show(rows[0])]))
+    if not len(rows):
+        return Account()
+    example = ", ".join(filter(None, [file, keys.show(rows[keys.identity[rows].argmin()])]))
     return Account(-len(rows)) + dropped(reason, len(rows), example)

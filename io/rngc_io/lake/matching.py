@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rngc_io.arrays import to_arrow, to_numpy, whole
-from rngc_io.flights.schema import CODED, NO_INSTANT, OPTIONAL, as_integers
+from rngc_io.arrays import taken, to_numpy, whole
+from rngc_io.flights.schema import CODED, CODED_TEXT, NO_INSTANT, OPTIONAL, as_integers
 from rngc_io.text.times import HOUR
 
 MICROSECONDS = 1_000_000
@@ -27,19 +27,23 @@ class RowKeys:
     def __init__(self, tables: Sequence[pa.Table]) -> None:
         table = pa.concat_tables(tables)
         empty = [name for name in OPTIONAL.names if table[name].null_count == len(table)]
-        self.table = table = table.drop_columns(empty).combine_chunks()
-        self.date = self.integers("flight_date")
-        self.departure = self.integers("scheduled_departure") // MICROSECONDS
+        # Text needs one dictionary. The other columns are not copied.
+        columns = {
+            name: whole(table[name]) if table[name].type == CODED_TEXT else table[name]
+            for name in table.drop_columns(empty).column_names
+        }
+        self.table = table = pa.table(columns)
+        self.date = to_numpy(table["flight_date"].cast(pa.int32()))
+        self.departure = as_integers(table["scheduled_departure"]) // MICROSECONDS
         self.airline, self.number, self.tail, origin, destination = (
             _ranks(table[name]) for name in CODED.names[:5]
         )
         self.airports = combined(origin, destination)
+        self.route = combined(self.airline, self.airports)
         # What tells two flights in one slot apart: the number, or else the tail.
         by_tail = self.tail.astype(np.int32) + int(self.number.max()) + 1
         self.label = np.where(self.number > 0, self.number, by_tail)
-        # One airline's departure on one route at one time.
-        self.slot = combined(self.departure - self.departure.min(), self.airline, self.airports)
-        self.identity = combined(self.slot, self.label)
+        self.identity = combined(self.departure - self.departure.min(), self.route, self.label)
 
     @cached_property
     def has_outcome(self) -> np.ndarray:
@@ -54,16 +58,12 @@ class RowKeys:
         return arrival_delays(self.table)
 
     @cached_property
-    def clocks(self) -> np.ndarray:
+    def clocks(self) -> list[np.ndarray]:
         """Scheduled departure and arrival, then the actual ones, or else the scheduled again."""
         events = "departure", "arrival"
-        planned = np.array([self.integers(f"scheduled_{event}") for event in events])
-        actual = np.array([self.integers(f"actual_{event}") for event in events])
-        return np.vstack([planned, np.where(actual == NO_INSTANT, planned, actual)])
-
-    def integers(self, name: str, rows: np.ndarray | None = None) -> np.ndarray:
-        column = whole(self.table[name] if rows is None else self.table[name].take(to_arrow(rows)))
-        return as_integers(column.indices if pa.types.is_dictionary(column.type) else column)
+        planned = [self.table[f"scheduled_{event}"] for event in events]
+        actual = map(pc.coalesce, (self.table[f"actual_{event}"] for event in events), planned)
+        return list(map(as_integers, [*planned, *actual]))
 
     def is_one_of(self, name: str, texts: Sequence[str | None]) -> np.ndarray:
         coded = whole(self.table[name])
@@ -72,10 +72,10 @@ class RowKeys:
 
     def contradict(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
         """Mark the pairs that have two different values in some column."""
-        differ, at = np.zeros(len(old), bool), np.flatnonzero(old != new)
-        for name in self.table.column_names:
-            ours, theirs = (self.integers(name, rows[at]) for rows in (old, new))
-            differ[at] |= (ours != theirs) & (ours != NO_INSTANT) & (theirs != NO_INSTANT)
+        differ = np.zeros(len(old), bool)
+        for column in map(whole, self.table.columns if len(old) else []):
+            values = column.indices if column.type == CODED_TEXT else column
+            differ |= to_numpy(pc.not_equal(taken(values, old), taken(values, new)), null=0)
         return differ
 
     def show(self, row: int) -> str:
@@ -123,12 +123,15 @@ def _with_loose_pairs(keys: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pa
     def left() -> Pairs:
         return old[~np.isin(old, pairs[0])], new[~np.isin(new, pairs[1])]
 
+    def slot(at: np.ndarray) -> tuple[np.ndarray, ...]:
+        return keys.departure[at], keys.route[at]
+
     def without_airline(at: np.ndarray) -> tuple[np.ndarray, ...]:
         return keys.departure[at], keys.airports[at], keys.label[at], keys.tail[at]
 
     for known, key in (
-        (keys.number, lambda at: (keys.slot[at], keys.tail[at])),
-        (keys.number, lambda at: (keys.slot[at],)),
+        (keys.number, lambda at: (*slot(at), keys.tail[at])),
+        (keys.number, slot),
         (keys.airline, without_airline),
     ):
         if not (known[old].all() and known[new].all()):
@@ -143,11 +146,11 @@ def _with_loose_pairs(keys: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pa
     if not len(older):
         return pairs
     # Two flights of one number or aircraft are never in the air at once.
-    is_retimed = moved * MICROSECONDS < keys.clocks[1, older] - keys.clocks[0, older]
+    is_retimed = moved * MICROSECONDS < keys.clocks[1][older] - keys.clocks[0][older]
     is_retimed |= _flies_once(keys, (older, newer), old, new)
     # With neither, it takes files that share most of their flights, and no other outcome.
     agree = keys.delay[older] == keys.delay[newer]
-    agree |= keys.clocks[3, older] == keys.clocks[3, newer]
+    agree |= keys.clocks[3][older] == keys.clocks[3][newer]
     agree |= ~(keys.has_outcome[older] & keys.has_outcome[newer])
     agree &= 2 * len(pairs[0]) >= min(np.isin(keys.date[old], keys.date[new]).sum() or 1, len(new))
     is_retimed &= (keys.number[newer] > 0) | (keys.tail[newer] > 0) | agree
@@ -184,7 +187,7 @@ def _equal(old: np.ndarray, new: np.ndarray, key: Callable[[np.ndarray], tuple])
 def _nearest(keys: RowKeys, old: np.ndarray, new: np.ndarray) -> Pairs:
     """Pair rows of one route and label that are each other's nearest in time."""
     both = np.concatenate([old, new])
-    series = combined(keys.airline[both], keys.airports[both], keys.label[both])
+    series = combined(keys.route[both], keys.label[both])
     order = np.lexsort([keys.departure[both], series])
     is_pair = (np.diff(series[order]) == 0) & np.diff(order < len(old))
     gaps = np.where(is_pair, np.diff(keys.departure[both[order]]), np.inf)
@@ -205,7 +208,7 @@ def _flies_once(keys: RowKeys, pairs: Pairs, old: np.ndarray, new: np.ndarray) -
 
 
 def _daily_key(keys: RowKeys, at: np.ndarray) -> tuple[np.ndarray, ...]:
-    return keys.airline[at], keys.airports[at], keys.label[at], keys.date[at]
+    return keys.route[at], keys.label[at], keys.date[at]
 
 
 def _joined(first: Pairs, second: Pairs) -> Pairs:

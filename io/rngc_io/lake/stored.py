@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rngc_io.arrays import to_arrow, to_numpy
+from rngc_io.arrays import numbered, taken, to_arrow, to_numpy
 from rngc_io.errors import InputError
 from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery
@@ -44,15 +44,12 @@ class Footer:
 
 def to_parquet(flights: MonthFlights, held: list[Holding]) -> bytes:
     """`held` are the holdings of the month's deliveries, in the same order."""
-    table = flights.coded
-    if (np.diff(flights.owners) < 0).any():
-        table = table.take(to_arrow(np.argsort(flights.owners, kind="stable")))
+    table = taken(flights.coded, np.argsort(flights.owners, kind="stable"))
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
         CODED,
         compression="snappy",
-        use_dictionary=[*TEXTS, "flight_date"],
         write_statistics=["flight_date", "scheduled_departure", "scheduled_arrival"],
         **OPTIONS,
     ) as writer:
@@ -126,8 +123,8 @@ def _overruled(flights: pa.Table, held: list[Holding]) -> list[pa.Buffer]:
     each delivery's rows in `flights` and those."""
     tables, rows = side_by_side(held)
     table, rows = pa.concat_tables([flights, *tables]), [each + len(flights) for each in rows]
-    kind = to_numpy(to_arrow(row_digests(table)).dictionary_encode().indices)
-    first = np.full(len(table), len(table))  # the first row of each kind that is in use
+    kind = numbered(row_digests(table))
+    first = np.full(kind.max() + 1, len(table))  # the first row of each kind that is in use
     for each in [np.arange(len(flights)), *rows]:
         np.minimum.at(first, kind[each], each)
     others = np.sort(first[(first >= len(flights)) & (first < len(table))])

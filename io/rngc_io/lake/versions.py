@@ -4,16 +4,15 @@ The lake keeps all that each file holds, and combines the files anew at every in
 does not matter. Only the versions of one file are settled for good, as they come.
 """
 
-from dataclasses import replace
 from typing import Any, Literal
 
 import pyarrow as pa
 
 from rngc_io.errors import InputError
-from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery
 from rngc_io.flights.month import MonthFlights
 from rngc_io.flights.schema import as_integers
+from rngc_io.lake import pools
 from rngc_io.lake.combining import combine
 from rngc_io.lake.holding import Holding, holdings_of
 from rngc_io.lake.misreadings import is_read_again
@@ -65,76 +64,67 @@ def scope_of(table: pa.Table) -> dict[str, Any]:
 
 
 def taken_in(held: list[Holding], arrivals: list[Holding], month: str) -> list[Holding]:
-    held = list(held)
-    places = {earlier_reading(held, each.delivery) for each in arrivals}
-    pooled = [at for at, each in enumerate(held) if each.delivery.pooled]
-    if pooled and all(
-        at in places or _is_pool(held[at]) or not held[at].delivery.partial for at in pooled
-    ):
-        # Every file behind the pool is known in full now.
-        held = [h.changed(pooled=False) if at in pooled else h for at, h in enumerate(held)]
-        held = [each for each in held if each.delivery.url]
+    held = pools.without_needless_pool(held, {earlier_reading(held, h.delivery) for h in arrivals})
     for new in arrivals:
-        _take(held, new, month)
+        if (at := earlier_reading(held, new.delivery)) is None:
+            held = _with_version(held, new)
+        elif not new.delivery.forced:
+            held = _with_reading(held, at, new, month)
+        elif held[at].delivery.whole_dates and not new.delivery.whole_dates:
+            held = _with_version(held, new)  # The earlier reading stays the whole truth.
+        else:
+            held = _with_version([*held[:at], *held[at + 1 :]], new)
     return held
 
 
-def _take(held: list[Holding], new: Holding, month: str) -> None:
-    if (at := earlier_reading(held, new.delivery)) is None:
-        return _settle(held, new, len(held))
-    old, now = held[at].delivery, new.delivery
-    if now.forced and old.whole_dates and not now.whole_dates:  # It stays the whole truth.
-        return _settle(held, new, len(held))
-    if now.forced:
-        del held[at]
-        return _settle(held, new, len(held))
-    if (is_same := says_the_same(old, now)) and not old.partial:
-        if old.settings != now.settings:  # This spares the next reading.
-            held[at] = held[at].changed(size=now.size, stamp=now.stamp, settings=now.settings)
-        return None
-    # It keeps its age, so that corrections which came since still win.
-    was_forced = old.partial and old.stamp == now.stamp and old.modified > now.modified
-    new = new.changed(
-        modified=old.modified or now.modified,
-        forced=old.forced or (old.reading if was_forced else ""),
-        **(scope_of(new.table) if old.whole_dates else {}),
-    )
-    if is_same and old.url != now.url:
-        new = new.changed(url=old.url, size=old.size, stamp=old.stamp)
-    if is_same and old.pooled:  # The pool may hold corrections of it.
-        held[at] = new.changed(pooled=True)
-        return None
-    before = sum(len(each.rows) for each in held if _is_pool(each))
+def _with_version(held: list[Holding], new: Holding) -> list[Holding]:
+    """Add a delivery, and apply it to the earlier versions of its file."""
+    url = new.delivery.url
+    held, pool = pools.giving_way(held, url)
+    versions = [at for at, h in enumerate(held) if h.delivery.url == url and not h.delivery.pooled]
+    held.append(new)
+    if versions or pool:
+        places = [*pool, *versions, len(held) - 1]
+        as_one_file = [held[at].changed(url=url) for at in places]
+        flights = combine(as_one_file, [at == places[-1] for at in places])
+        for at, each in zip(places, holdings_of(flights), strict=True):
+            held[at] = each.changed(url=held[at].delivery.url)
+    return held
+
+
+def _with_reading(held: list[Holding], at: int, new: Holding, month: str) -> list[Holding]:
+    """Put a second reading in the place of the first."""
+    before, old, after = held[:at], held[at].delivery, held[at + 1 :]
+    now, is_same = new.delivery, says_the_same(old, new.delivery)
+    if is_same and not old.partial:
+        if old.settings == now.settings:
+            return held
+        # Only its label changes, which spares the next reading.
+        new = held[at].changed(size=now.size, stamp=now.stamp, settings=now.settings)
+        return [*before, new, *after]
+    new = _as_old_as(new, old)
     if not old.pooled:
-        del held[at]
-    _settle(held, new, len(held) if old.pooled else at)
-    replaced = before - sum(len(each.rows) for each in held if _is_pool(each))
-    if old.pooled and old.months == now.months and 2 * replaced < len(new.rows):
+        return [*_with_version(before, new), *after]
+    if is_same:  # It stays below the pool, which may hold corrections of it.
+        return [*before, new.changed(pooled=True), *after]
+    corrected = _with_version(held, new)
+    if old.months == now.months and 2 * (pools.size(held) - pools.size(corrected)) < len(new.rows):
         raise InputError(
             f"{month} is left as it is: {old.url} now reads otherwise than when it was "
             "ingested, and the lake cannot tell its flights from the others. Name all of the "
             f"month's files, or delete the lake's folder month={month} and ingest them again."
         )
-    return None
+    return corrected
 
 
-def _settle(held: list[Holding], new: Holding, place: int) -> None:
-    """Put a delivery at this place, and apply it to the earlier versions of its file."""
-    url, versions = new.delivery.url, []
-    for at, each in enumerate(held[:place]):
-        if each.delivery.url == url and each.delivery.pooled:  # Its flights are in the pool.
-            held[at] = replace(each, rows=each.rows[:0]).changed(account=Account(), partial=True)
-            versions += [pool for pool, other in enumerate(held) if _is_pool(other)]
-        elif each.delivery.url == url:
-            versions.append(at)
-    held.insert(place, new)
-    if versions:
-        places = [*sorted(set(versions)), place]
-        renamed = [held[at].changed(url=url) for at in places]
-        flights = combine(renamed, [at == place for at in places])
-        for at, each in zip(places, holdings_of(flights), strict=True):
-            held[at] = each.changed(url=held[at].delivery.url)
-
-
-def _is_pool(holding: Holding) -> bool:
-    return not holding.delivery.url
+def _as_old_as(new: Holding, old: Delivery) -> Holding:
+    """A second reading keeps the rank of the first, so that corrections since then still win."""
+    now = new.delivery
+    was_forced = old.partial and old.stamp == now.stamp and old.modified > now.modified
+    forced = old.forced or (old.reading if was_forced else "")  # Format 1 only raised the time.
+    new = new.changed(modified=old.modified or now.modified, forced=forced)
+    if old.whole_dates:
+        new = new.changed(**scope_of(new.table))
+    if says_the_same(old, now) and old.url != now.url:
+        new = new.changed(url=old.url, size=old.size, stamp=old.stamp)
+    return new

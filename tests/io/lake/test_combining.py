@@ -111,6 +111,39 @@ def test_a_correction_may_remove_the_first_and_last_flights_among_others(version
     versions(ROWS, fewer).give(fewer)
 
 
+@pytest.mark.parametrize("days", [[1], range(1, 6)], ids=["a day", "five days"])
+@pytest.mark.parametrize("at", [0, 20, -1])
+def test_a_version_removes_a_single_flight_wherever_it_lies(versions, days, at):
+    rows = timetable(days)
+    fewer = [each for each in rows if each is not rows[at]]
+    versions(rows, fewer).give(fewer)
+
+
+def test_a_daily_file_may_be_corrected_whatever_it_held_before(versions):
+    first, second = timetable([1]), timetable([2])
+    versions(first, second, second[1:]).give(first + second[1:])
+
+
+@pytest.mark.parametrize(
+    "windows", [[(0, 130), (48, 150), (49, 150)], [(48, 150), (49, 160)]], ids=["rolled", "rolls"]
+)
+def test_a_rolling_export_keeps_even_one_flight_that_it_has_passed(versions, windows):
+    rows = sorted(ROWS, key=lambda flight: flight["scheduled_departure"])
+    versions(*(rows[a:b] for a, b in windows)).give(rows[windows[0][0] : windows[-1][1]])
+    assert not versions.account.differences
+
+
+def test_an_earlier_window_with_a_later_time_is_not_told_as_a_correction(files):
+    rows = sorted(ROWS, key=lambda flight: flight["scheduled_departure"])
+    files(rows[:180], rows[:130]).give(rows[:180])
+    assert not files.account.differences
+
+
+def test_flights_that_a_third_file_has_too_are_not_told_as_left_behind(files):
+    files(ROWS, ROWS[:60] + ROWS[61:], ROWS[60:61]).give(ROWS)
+    assert not files.account.differences
+
+
 @pytest.mark.parametrize("cut", [ROWS[:-2], ROWS[2:], ROWS[:-50], ROWS[:-72]], ids=len)
 def test_a_version_that_is_cut_at_one_end_removes_nothing(versions, cut):
     versions(ROWS, cut).give(ROWS)

@@ -1,10 +1,11 @@
 """What holds for any files, with any times, ingested in any order."""
 
 import tempfile
+from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rngc_jobs.pipeline.ingest import ingest
@@ -82,6 +83,12 @@ def test_any_cover_by_true_extracts_gives_the_month(extracts, columns, data):
 @FEW
 @given(st.lists(st.tuples(WINDOWS, TIMES), min_size=2, max_size=4), COLUMNS)
 def test_any_windows_saved_under_one_name_give_the_month(windows, columns):
+    held = []
+    for rows, _ in windows:
+        # A version that adds nothing, and lacks one flight of a date, is a correction by rule 2.
+        lacking = Counter(f["scheduled_departure"][:10] for f in held if f not in rows)
+        assume(1 not in lacking.values() or any(flight not in held for flight in rows))
+        held += [flight for flight in rows if flight not in held]
     # Versions of one size and the very same time would pass for one, and not be read.
     files = [("today", rows, time + at / 100) for at, (rows, time) in enumerate(windows)]
     assert_cover_gives_the_month(files, columns)
