@@ -7,7 +7,7 @@ RUN apt-get update \
     && useradd --create-home --uid 1000 rngc
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/requirements.lock "/src[s3,profile]" \
+RUN pip install --no-cache-dir --constraint /src/requirements.lock "/src[s3,delta,profile]" \
     && install /src/configs/night.sh /usr/local/bin/
 
 USER 1000
