@@ -85,7 +85,7 @@ def on_flights(file: str) -> Iterator[list[str]]:
         "nothing": [],
         "the aircraft that stood beside": [without_own(0)],
         "the aircraft's last airport and the turn's tightness": [without_own(1, 2)],
-        "judging flights at the gate": [wrapped(routes.Arrivals, "of", on_arrival)],
+        "judging flights by their departure": [wrapped(routes.Arrivals, "of", on_arrival)],
     }
     for tails, each in ((False, removals), (True, with_tails)):
         for name, parts in each.items():

@@ -1,7 +1,7 @@
 """The search `routes` for one target in one stratum: grow, prune and weigh its candidates.
 
 This search is rngc's own. It keeps the steps of the paper's, which is `rngc.search.published`, but
-neither its estimator nor its hourly means.
+neither its hourly means nor its estimator, which serves only that search and the one on series.
 
 A source with a route has one candidate, which is judged on that route's flights. Any other source
 has one for each lag, which is judged on all flights into the target, under the same conditions.
