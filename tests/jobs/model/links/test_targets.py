@@ -257,3 +257,19 @@ def test_flights_back_to_their_own_airport_are_no_route_to_test(made, found):
     circuits = circuits.set_column(place, flights.field(place), circuits["destination"])
     metrics = search(pa.concat_tables([flights, circuits]))["metrics"]
     assert metrics["tested_routes"][0] == found["metrics"]["tested_routes"][0]
+
+
+def test_known_aircraft_are_judged_on_arrival_where_departures_are_unknown(made):
+    flights = made.flights()
+    blank = pa.nulls(len(flights), flights["actual_departure"].type)
+    edges = search(with_column(flights, "actual_departure", blank))["edges"]
+    tally = Tally.of(pairs(edges), {route for route, carries in routes(made).items() if carries})
+    carried = made.carried_by_route().groupby(level=[1, 2]).sum()
+    assert (carried.reindex(list(pairs(edges))) > 0).mean() >= 0.97 and tally.recall >= 0.9
+
+
+def test_a_lone_aircraft_needs_no_others_beside_it():
+    made = world(System(2, 1, 4, tight_share=1), MONTH, 0)
+    flights = made.flights().filter(pc.field("tail") == "SIM0000")
+    edges = search(flights, min_hours=40)["edges"]
+    assert len(edges) and (edges["passed_on_low"] < edges["passed_on_high"]).all()
