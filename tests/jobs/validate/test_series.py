@@ -7,7 +7,7 @@ import pytest
 
 from rngc_jobs.simulate import series as systems
 from rngc_jobs.validate.scoring import Tally
-from rngc_jobs.validate.series import UNLINKED, trial
+from rngc_jobs.validate.series import EVERYDAY, UNLINKED, changed, trial
 
 
 def tallies(make, count, missing=0):
@@ -50,3 +50,9 @@ def test_independent_series_get_links_at_most_at_the_rate_alpha(name):
     make = partial(systems.independent, 10, 360, **traits)
     linked = sum(len(trial(make, missing, r, period=traits.get("period"))[1]) for r in range(25))
     assert linked / 250 <= 0.05 + 0.02  # and 1.5 standard errors
+
+
+@pytest.mark.parametrize("name", EVERYDAY)
+def test_everyday_series_keep_most_links(name):
+    (tally,) = tallies(partial(changed, EVERYDAY[name], True), 1)
+    assert tally.recall >= 0.6
