@@ -56,7 +56,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     function.__qualname__ += f"_{_digest(function.__module__)}"
     compiled = _compile(**options)(function)
     with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return compiled
 
 

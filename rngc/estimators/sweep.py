@@ -45,7 +45,7 @@ class Sweep:
         space = self.space.take(self.order, axis=1)
         joint = _neighbours(space)
         marginal = _neighbours(space[:-1]) if len(space) > 1 else joint
-        return space, joint, marginal, _workspace(*space.shape, self.k)
+        return space, joint, marginal, _workspace(len(space), space.shape[1], self.k)
 
 
 def _neighbours(space: np.ndarray) -> Neighbours:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -75,10 +76,10 @@ def weigh(candidates: Candidates, scorer: Scorer, p_values: dict[int, float]) ->
     by_source: dict[int, Embedding] = defaultdict(tuple)
     for member in p_values:
         by_source[int(candidates.sources[member])] += (member,)
-    links = []
+    links, embedding = [], tuple(p_values)
     for source in sorted(by_source.keys() - {candidates.target}):
         members = by_source[source]
-        rest = tuple(m for m in p_values if m not in members)
+        rest = reduce(without, members, embedding)
         weight = sum(scorer.information(m, rest + members[:i]) for i, m in enumerate(members))
         lags = {member: candidates.lags(member) for member in members}
         strongest = min(members, key=p_values.__getitem__)

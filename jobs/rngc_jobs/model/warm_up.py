@@ -27,6 +27,7 @@ def warm_up(method: Method, networks_first: bool = False) -> None:
     leaves = np.datetime64("2024-05-01", "us") + hour.astype("m8[h]")
     lands, late = leaves + np.timedelta64(30, "m"), (hour**2 % 23).astype("m8[m]")
     columns = {
+        "tail": ["N1"] * HOURS,
         "origin": np.where(hour % 2, "ORD", "MSN"),
         "destination": np.where(hour % 2, "MSN", "ORD"),
         "flight_date": leaves.astype("M8[D]"),
