@@ -43,7 +43,12 @@ def combine(holdings: list[Holding], groups: Sequence[Hashable]) -> MonthFlights
         return from_deliveries(pa.Table.from_batches([], CODED), (h.delivery for h in holdings))
     lineup = Lineup(holdings, [groups[at] for at in order])
     deliveries = accounted(lineup, apply_corrections(lineup))
+    table, owners = _flights(lineup)
+    return from_deliveries(table, deliveries, owners)
 
+
+def _flights(lineup: Lineup) -> tuple[pa.Table, np.ndarray]:
+    """The flights that were not removed, in order of departure, and the delivery of each."""
     stands = lineup.removed_by == NONE
     winners = lineup.winners[stands[lineup.winners]]
     winners = winners[np.argsort(lineup.keys.identity[lineup.row[winners]], kind="stable")]
@@ -52,4 +57,4 @@ def combine(holdings: list[Holding], groups: Sequence[Hashable]) -> MonthFlights
     fills = stands & (place != NONE)[lineup.flight]
     fills &= lineup.row != lineup.row[lineup.winners][lineup.flight]
     table = filled(lineup.keys, lineup.row[winners], place[lineup.flight[fills]], lineup.row[fills])
-    return from_deliveries(table, deliveries, lineup.owner[winners])
+    return table, lineup.owner[winners]

@@ -22,7 +22,7 @@ class Holding:
 
 def holdings_of(flights: MonthFlights) -> list[Holding]:
     """The rows that each delivery has among these flights."""
-    order = np.argsort(flights.owners, kind="stable")
+    order = np.argsort(flights.owners, kind="stable").astype(np.int32)
     ends = np.cumsum(np.bincount(flights.owners, minlength=len(flights.deliveries)))
     rows = zip(flights.deliveries, np.split(order, ends[:-1]), strict=False)
     return [Holding(delivery, flights.coded, its_rows) for delivery, its_rows in rows]

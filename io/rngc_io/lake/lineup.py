@@ -6,13 +6,13 @@ import numpy as np
 
 from rngc_io.arrays import numbered
 from rngc_io.lake.holding import Holding, side_by_side
-from rngc_io.lake.matching import RowKeys, same_flights
+from rngc_io.lake.matching import RowKeys, combined, same_flights
 
 NONE = -1
 
 
 class Lineup:
-    """An entry is one row of one delivery. Deliveries are named by their places, oldest first.
+    """An entry is one row of one delivery. Both are named by their places, oldest first.
 
     The deliveries of one group were compared before, so they share no flight.
     """
@@ -25,7 +25,7 @@ class Lineup:
         self.group = np.array([groups.index(each) for each in groups])
         self.row = np.concatenate(rows)
         self.owner = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        self.entries = np.split(np.arange(len(self.row)), np.cumsum(sizes[:-1]))  # of each delivery
+        self.entries = np.split(np.arange(len(self.row), dtype=np.int32), np.cumsum(sizes[:-1]))
         self.flight = np.full_like(self.owner, NONE)
         self.rival = np.full_like(self.owner, NONE)  # the entry that held the flight when it came
         self.removed_by = np.full_like(self.owner, NONE)
@@ -33,6 +33,7 @@ class Lineup:
         self.winners = self._match()  # the entry of each flight
 
     def wins(self, entries: np.ndarray) -> np.ndarray:
+        """Mark those that hold their flights in the end."""
         return self.winners[self.flight[entries]] == entries
 
     def dates(self, entries: np.ndarray) -> np.ndarray:
@@ -60,9 +61,10 @@ class Lineup:
                     self.removed_by[entries[covers[self.row[entries]]]] = at
 
     def _match(self) -> np.ndarray:
+        """Hold each delivery against the flights so far, on its own routes and dates."""
         day = self.keys.date - self.keys.date.min() + 1
         # The cells of one flight's rows are at most one apart, and those of two routes further.
-        cell = numbered(self.keys.airports) * (day.max() + 2) + day
+        cell = numbered(combined(*self.keys.ends)) * (day.max() + 2) + day
         winners, cells, size = self.row[:0], cell[:0], cell.max() + 2
         for at, new in enumerate(self.entries):
             is_near = np.zeros(size, bool)
@@ -86,6 +88,6 @@ class Lineup:
         )
         old_rows, new_rows = self.row[old], self.row[new]
         pairs = same_flights(self.keys, old_rows, new_rows, old_rows[related[self.owner[old]]])
-        old_entry, new_entry = np.empty((2, len(self.keys.date)), np.int64)
+        old_entry, new_entry = np.empty((2, len(self.keys.date)), np.int32)
         old_entry[old_rows], new_entry[new_rows] = old, new
         return old_entry[pairs[0]], new_entry[pairs[1]]

@@ -35,15 +35,18 @@ class RowKeys:
         self.table = table = pa.table(columns)
         self.date = to_numpy(table["flight_date"].cast(pa.int32()))
         self.departure = as_integers(table["scheduled_departure"]) // MICROSECONDS
-        self.airline, self.number, self.tail, origin, destination = (
+        self.airline, self.number, self.tail, *self.ends = (
             _ranks(table[name]) for name in CODED.names[:5]
         )
-        self.airports = combined(origin, destination)
-        self.route = combined(self.airline, self.airports)
         # What tells two flights in one slot apart: the number, or else the tail.
         by_tail = self.tail.astype(np.int32) + int(self.number.max()) + 1
         self.label = np.where(self.number > 0, self.number, by_tail)
-        self.identity = combined(self.departure - self.departure.min(), self.route, self.label)
+        start = self.departure.min()
+        self.identity = combined(self.departure - start, self.airline, *self.ends, self.label)
+
+    def route(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Their airlines, origins and destinations."""
+        return self.airline[rows], *(end[rows] for end in self.ends)
 
     @cached_property
     def has_outcome(self) -> np.ndarray:
@@ -124,10 +127,10 @@ def _with_loose_pairs(keys: RowKeys, old: np.ndarray, new: np.ndarray, pairs: Pa
         return old[~np.isin(old, pairs[0])], new[~np.isin(new, pairs[1])]
 
     def slot(at: np.ndarray) -> tuple[np.ndarray, ...]:
-        return keys.departure[at], keys.route[at]
+        return keys.departure[at], *keys.route(at)
 
     def without_airline(at: np.ndarray) -> tuple[np.ndarray, ...]:
-        return keys.departure[at], keys.airports[at], keys.label[at], keys.tail[at]
+        return keys.departure[at], *keys.route(at)[1:], keys.label[at], keys.tail[at]
 
     for known, key in (
         (keys.number, lambda at: (*slot(at), keys.tail[at])),
@@ -187,7 +190,7 @@ def _equal(old: np.ndarray, new: np.ndarray, key: Callable[[np.ndarray], tuple])
 def _nearest(keys: RowKeys, old: np.ndarray, new: np.ndarray) -> Pairs:
     """Pair rows of one route and label that are each other's nearest in time."""
     both = np.concatenate([old, new])
-    series = combined(keys.route[both], keys.label[both])
+    series = combined(*keys.route(both), keys.label[both])
     order = np.lexsort([keys.departure[both], series])
     is_pair = (np.diff(series[order]) == 0) & np.diff(order < len(old))
     gaps = np.where(is_pair, np.diff(keys.departure[both[order]]), np.inf)
@@ -208,7 +211,7 @@ def _flies_once(keys: RowKeys, pairs: Pairs, old: np.ndarray, new: np.ndarray) -
 
 
 def _daily_key(keys: RowKeys, at: np.ndarray) -> tuple[np.ndarray, ...]:
-    return keys.route[at], keys.label[at], keys.date[at]
+    return *keys.route(at), keys.label[at], keys.date[at]
 
 
 def _joined(first: Pairs, second: Pairs) -> Pairs:

@@ -6,6 +6,7 @@ import numpy as np
 
 from rngc_io.lake.differences import Difference
 from rngc_io.lake.lineup import NONE, Lineup
+from rngc_io.lake.matching import combined
 
 MOST_REMOVED = 0.1  # More than a correction usually removes, and less than an extract omits.
 CORRECTION_REPEATS = 0.75  # So much of a correction is not new. An island's file is half its hub's.
@@ -35,9 +36,9 @@ def apply_corrections(lineup: Lineup) -> list[Difference]:
 
 def _count_left_behind(lineup: Lineup, versions: list[int], at: int) -> Kept:
     """Rule 1: a correction under another name removes nothing. It speaks only for its airlines."""
-    new, airline = lineup.entries[at], lineup.keys.airline
-    old = _on_dates_of(lineup, versions, new)
-    old = old[np.isin(airline[lineup.row[old]], airline[lineup.row[new]])]
+    old, new = _entries_of(lineup, versions), lineup.entries[at]
+    for scope in (lineup.keys.date, lineup.keys.airline):
+        old = _within(lineup, scope, old, new)
     if 0 < len(lacking := lineup.unshared(old, new)) < len(old) / 2:
         ragged, _ = _ragged_dates(lineup, versions, at, lacking)
         stands = lineup.wins(lacking) & (lineup.removed_by[lacking] == NONE)
@@ -46,10 +47,11 @@ def _count_left_behind(lineup: Lineup, versions: list[int], at: int) -> Kept:
 
 def _replace_versions(lineup: Lineup, versions: list[int], at: int) -> Kept:
     """Rule 2: a new version replaces the earlier ones on the dates that it holds whole."""
-    newer, older = lineup.deliveries[at], lineup.deliveries[versions[-1]]
-    old = _on_dates_of(lineup, versions, new := lineup.entries[at])
+    keys, newer, older = lineup.keys, lineup.deliveries[at], lineup.deliveries[versions[-1]]
+    new = lineup.entries[at]
+    old = _within(lineup, keys.date, _entries_of(lineup, versions), new)
     if any(lineup.deliveries[each].pooled for each in versions):  # Other routes are other files'.
-        old = old[np.isin(lineup.keys.route[lineup.row[old]], lineup.keys.route[lineup.row[new]])]
+        old = _within(lineup, combined(keys.airline, *keys.ends), old, new)
     if not len(lacking := lineup.unshared(old, new)):
         return
     ragged, rolls = _ragged_dates(lineup, versions, at, lacking)
@@ -68,7 +70,7 @@ def _ragged_dates(
     lineup: Lineup, versions: list[int], at: int, lacking: np.ndarray
 ) -> tuple[np.ndarray, bool]:
     """The dates on which a delivery is cut, and whether that is because the export rolls on."""
-    new, old = lineup.entries[at], np.concatenate([lineup.entries[each] for each in versions])
+    old, new = _entries_of(lineup, versions), lineup.entries[at]
     ends = np.array([lineup.dates(new).min(), lineup.dates(new).max()])
     is_one_day = ends[0] == ends[1]  # A daily file may be corrected, whatever days it held before.
     before = lineup.dates(lineup.entries[versions[-1]] if is_one_day else old)
@@ -78,7 +80,7 @@ def _ragged_dates(
 
     dates = lineup.dates(lacking)
     ragged = dates[_lie_outside(lineup, lacking, new)]
-    if rolls or has_moved[1] or len(months) > 1:
+    if rolls or has_moved[1] or len(months) > 1:  # It may roll on in a month that is not here.
         # A cut by local clocks, or at some line, need not leave a flight outside.
         return np.append(ragged, ends[has_moved & ~is_one_day]), rolls
     # A correction may take out the first or last flight: alone, or among more in between.
@@ -96,9 +98,13 @@ def _lie_outside(lineup: Lineup, entries: np.ndarray, span: np.ndarray) -> np.nd
     return outside
 
 
-def _on_dates_of(lineup: Lineup, versions: list[int], new: np.ndarray) -> np.ndarray:
-    old = np.concatenate([lineup.entries[each] for each in versions])
-    return old[np.isin(lineup.dates(old), lineup.dates(new))]
+def _entries_of(lineup: Lineup, versions: list[int]) -> np.ndarray:
+    return np.concatenate([lineup.entries[each] for each in versions])
+
+
+def _within(lineup: Lineup, scope: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The old entries whose value in the column `scope` some new entry has too."""
+    return old[np.isin(scope[lineup.row[old]], scope[lineup.row[new]])]
 
 
 def _mostly_repeated(lineup: Lineup, file: np.ndarray, at: int) -> set[int]:

@@ -123,17 +123,18 @@ def _overruled(flights: pa.Table, held: list[Holding]) -> list[pa.Buffer]:
     each delivery's rows in `flights` and those."""
     tables, rows = side_by_side(held)
     table, rows = pa.concat_tables([flights, *tables]), [each + len(flights) for each in rows]
-    kind = numbered(row_digests(table))
+    kind, is_used = numbered(row_digests(table)), np.arange(len(table)) < len(flights)
+    for each in rows:
+        is_used[each] = True
     first = np.full(kind.max() + 1, len(table))  # the first row of each kind that is in use
-    for each in [np.arange(len(flights)), *rows]:
-        np.minimum.at(first, kind[each], each)
+    np.minimum.at(first, kind[is_used], np.flatnonzero(is_used))
     others = np.sort(first[(first >= len(flights)) & (first < len(table))])
     place = np.arange(len(table) + 1, dtype=np.int32)
     place[others] = len(flights) + np.arange(len(others))
     place = place[first[kind]]
     index = pa.table({"row": to_arrow(np.concatenate([np.sort(place[each]) for each in rows]))})
     sinks = pa.BufferOutputStream(), pa.BufferOutputStream()
-    pq.write_table(table.take(to_arrow(others)), sinks[0], compression="zstd", **OPTIONS)
+    pq.write_table(taken(table, others), sinks[0], compression="zstd", **OPTIONS)
     steps = {"use_dictionary": False, "column_encoding": "DELTA_BINARY_PACKED"}
     pq.write_table(index, sinks[1], compression="zstd", **steps, **OPTIONS)
     return [sink.getvalue() for sink in sinks]

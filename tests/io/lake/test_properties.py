@@ -24,6 +24,10 @@ def arrival(flight):
     return departure + timedelta(minutes=int(flight["arrival_delay"] or 0))
 
 
+def date(flight):
+    return flight["scheduled_departure"][:10]
+
+
 def stretches(key):
     rows, ends = sorted(ROWS, key=key), st.integers(0, len(ROWS) - 1)
     return st.tuples(ends, ends).map(lambda pair: rows[min(pair) : max(pair) + 1])
@@ -85,9 +89,9 @@ def test_any_cover_by_true_extracts_gives_the_month(extracts, columns, data):
 def test_any_windows_saved_under_one_name_give_the_month(windows, columns):
     held = []
     for rows, _ in windows:
-        # A version that adds nothing, and lacks one flight of a date, is a correction by rule 2.
-        lacking = Counter(f["scheduled_departure"][:10] for f in held if f not in rows)
-        assume(1 not in lacking.values() or any(flight not in held for flight in rows))
+        # A version that has no new date, and lacks one flight of a date, may be a correction.
+        lacking = Counter(date(flight) for flight in held if flight not in rows)
+        assume(1 not in lacking.values() or set(map(date, rows)) - set(map(date, held)))
         held += [flight for flight in rows if flight not in held]
     # Versions of one size and the very same time would pass for one, and not be read.
     files = [("today", rows, time + at / 100) for at, (rows, time) in enumerate(windows)]
