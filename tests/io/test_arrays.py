@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from rngc_io.arrays import text_array, to_arrow, to_numpy
+from rngc_io.arrays import numbered, taken, text_array, to_arrow, to_numpy
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, np.int64, np.float64])
@@ -28,3 +28,13 @@ def test_numbers_and_flags_pass_both_ways_with_their_nulls(dtype, count):
 @pytest.mark.parametrize("texts", [[], [""], ["ORD", "", "São Paulo", "航班"]])
 def test_texts_are_as_arrow_has_them(texts):
     assert text_array(texts).equals(pa.array(texts, pa.string()))
+
+
+@pytest.mark.parametrize("places", [[], [0, 1, 2], [0, 2], [2, 1, 0], [0, 0, 2]], ids=str)
+def test_rows_are_taken_as_arrow_takes_them(places):
+    column, places = pa.chunked_array([["a", None], ["c"]]), np.array(places, np.int32)
+    assert taken(column, places).equals(column.take(places))
+
+
+def test_values_are_numbered_as_they_appear():
+    assert numbered(np.array([7, 3, 7, 9])).tolist() == [0, 1, 0, 2]
