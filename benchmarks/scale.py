@@ -4,6 +4,7 @@ python -m benchmarks.scale [--month FILE] [--only length airports start]
 """
 
 import argparse
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -59,9 +60,16 @@ def start() -> Iterator[str]:
     flights = simulate(System(), "2024-05", 0)
     with tempfile.TemporaryDirectory() as folder:
         pq.write_table(flights, file := Path(folder, "month.parquet"))
-        cold, warm = (run_job([file], NUMBA_CACHE_DIR=f"{folder}/cache") for _ in range(2))
-    yield f"A small month of {len(flights):,} flights: {warm.seconds:.1f} s"
+        cold = run_job([file], NUMBA_CACHE_DIR=f"{folder}/cache")
+        code = f"import pandas, rngc_jobs; rngc_jobs.analyse(pandas.read_parquet({str(file)!r}))"
+        rounds = [
+            (run_job([file], sampled=False), measure([sys.executable, "-c", code], sampled=False))
+            for _ in range(3)
+        ]
+    run, script = np.median([[cost.seconds for cost in each] for each in rounds], axis=0)
+    yield f"A small month of {len(flights):,} flights: {run:.1f} s"
     yield f"  When it compiles: {cold.seconds:.1f} s"
+    yield f"  A script that calls analyse: {script:.1f} s, or 1 / {run / script:.2f} of the run"
     analyse(flights)  # Loads the kernels.
     yield f"  Through analyse: {best_seconds(lambda: analyse(flights)):.2f} s"
 

@@ -69,10 +69,19 @@ class Arena:
 
 
 def job(arena: Arena) -> Iterator[Row]:
-    arena.lay_out(month=str(arena.month), **arena.matrices())
-    peer = arena.time("delaynet")
-    (ours,) = _jobs(arena, 2)
-    yield "`rngc run`, two cores", ours, "delaynet, halved", replace(peer, seconds=peer.seconds / 2)
+    """The peer and the job take turns, and the round with the median ratio is shown."""
+    matrices, rounds = arena.matrices(), []
+    memory = run_job([arena.month], "--workers", 2)  # This also compiles the kernels.
+    for _ in range(ROUNDS):
+        words, peer = arena.time_sample("delaynet", matrices, LINEAR_SHARE)
+        seconds = run_job([arena.month], "--workers", 2, sampled=False).seconds
+        rounds.append((peer.seconds / 2 / seconds, seconds, peer))
+    rounds.sort()
+    _, seconds, peer = rounds[len(rounds) // 2]
+    work = f"`rngc run`, two cores ({rounds[0][0]:.1f} to {rounds[-1][0]:.1f} times)"
+    halved = replace(peer, seconds=peer.seconds / 2)
+    yield work, replace(memory, seconds=seconds), f"delaynet, halved, {words}", halved
+    arena.lay_out(month=str(arena.month))
     yield "`analyse`, one core", arena.time("rngc_analyse"), "delaynet", peer
 
 

@@ -31,14 +31,14 @@ def test_the_estimator_runs_beside_a_peer(tmp_path, month, monkeypatch):
 
 def test_the_job_and_analyse_are_set_beside_the_peer(tmp_path, month, monkeypatch):
     def time(arena, name, timed=speed.Arena.time):
-        return Cost(8, 1, "") if name == "delaynet" else timed(arena, name)
+        return Cost(8 / 15, 1, "") if name == "delaynet" else timed(arena, name)
 
     monkeypatch.setattr(speed.Arena, "time", time)  # The peer is not among the tests' packages.
     monkeypatch.setattr(speed, "ROUNDS", 1)
     rows = list(speed.job(speed.Arena(sys.executable, tmp_path, month)))
     assert [(ours.megabytes > 0, peer.seconds) for _, ours, _, peer in rows] == [
-        (True, 4),
-        (True, 8),
+        (True, pytest.approx(4)),  # The peer is timed on 2 of 30 pairs.
+        (True, pytest.approx(8)),
     ]
 
 
