@@ -5,6 +5,7 @@ One lag of such a series says nothing of its last change, so a search of levels 
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def with_changes(given: Scores, series: np.ndarray, cleared: Clearing, max_lag: 
     changes = cleared(changes, tried)
     walks &= usable & changes.informative & (changes.fitted <= levels.runs)
     count = len(given.raw)
-    rows = {
+    rows: dict[str, Any] = {
         name: np.concatenate([getattr(each, name) for each in (levels, changes)]) for name in ROWS
     }
     drifts = levels.drifts | {count + row: drift for row, drift in changes.drifts.items()}
@@ -65,7 +66,7 @@ def with_changes(given: Scores, series: np.ndarray, cleared: Clearing, max_lag: 
         drifts=drifts,
         changes={
             series[row]: count + row
-            for row in tried
+            for row in tried.tolist()
             if (walks | slow)[row] and changes.informative[row]
         },
     )

@@ -47,8 +47,8 @@ def drifts(rests: np.ndarray, rhythms: dict[int, np.ndarray]) -> dict[int, Drift
     trusted = shapes / noise[:, None]
     sums = pd.DataFrame(
         {
-            "size": np.vecdot(trusted, rests, axis=0),
-            "weight": np.vecdot(trusted, shapes, axis=0),
+            "size": np.sum(trusted * rests, axis=0),
+            "weight": np.sum(trusted * shapes, axis=0),
             "level": trusted.std(axis=1) @ rests,
         }
     )

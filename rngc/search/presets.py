@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ ALWAYS_EXACT = sys.maxsize  # for the paper's m, so that no step uses its approx
 
 
 def _published(
-    problem: Problem, alpha: float, rng: np.random.Generator, **reading: int
+    problem: Problem, alpha: float, rng: np.random.Generator, **reading: Any
 ) -> list[Link]:
     """Imported on first use, because it loads Numba, which the other searches may not need."""
     from rngc.search import published
