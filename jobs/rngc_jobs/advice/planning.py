@@ -15,7 +15,7 @@ from rngc_io.output.schemas import ALL
 from rngc_jobs.advice import fitting, rows
 from rngc_jobs.advice.flown import Flown, per, read
 from rngc_jobs.results.output import Output, Source
-from rngc_jobs.results.scope import Answer, Piece, Scope
+from rngc_jobs.results.scope import Answer, Scope
 
 MAX_SHIFT_MINUTES, MONTHS_FITTED, MONTH_DAYS = 10, 3, 30
 # A flight that moves further meets other traffic and other weather, and so other delay.
@@ -60,8 +60,6 @@ def retime(
     flown = read(scope)
     advice = advise(flown, budget, max_shift, kept)
     own = flown.under(advice.plan.shift_minutes)[["ground_minutes_added", "turns"]].sum()
-    places = (system.rows_of(Piece(m), "airports", ["airport", "time_zone"]) for m in scope.runs)
-    zones = {row["airport"]: row["time_zone"] for each in places for row in each.to_pylist()}
     saving = advice.expected["saved_minutes"] if advice.expected else 0
     return scope.about() | {
         "budget": budget,
@@ -72,7 +70,7 @@ def retime(
         "ground_minutes_per_turn": float(own["ground_minutes_added"] / max(own["turns"], 1)),
         "tail_share": flown.tail_share,
         "warnings": scope.warnings(),
-        "plan": rows.plan_rows(flown, advice.plan, saving, zones),
+        "plan": rows.plan_rows(flown, advice.plan, saving, scope.time_zones()),
     }
 
 

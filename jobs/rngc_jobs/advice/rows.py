@@ -8,12 +8,13 @@ import pandas as pd
 from rngc.retiming import Retimed
 from rngc_jobs.advice.fitting import recency
 from rngc_jobs.advice.flown import Flown
+from rngc_jobs.results.clocks import clock, local_minutes
 
 CURRENT_DAYS = 14  # A flight that was not flown in so many days is expected to save nothing.
 
 
 def plan_rows(
-    flown: Flown, plan: Retimed, saved_minutes: float, zones: Mapping[str, str | None]
+    flown: Flown, plan: Retimed, saved_minutes: float, zones: Mapping[str, str]
 ) -> pd.DataFrame:
     """The most valuable first. They share the plan's `saved_minutes` by what each is worth."""
     shift, flight = plan.shift_minutes.astype(int), flown["flight"]
@@ -27,10 +28,10 @@ def plan_rows(
         return ranked.groupby("flight")["value"].last()
 
     for event, end in (("departure", "source"), ("arrival", "target")):
-        zone = flown.timetable[end].map(zones).fillna("UTC").to_numpy()[flight[moved]]
-        minute = usual(_local_minutes(flown[event][moved], zone))
-        rows[event] = list(map(_clock, minute))
-        rows[f"new_{event}"] = list(map(_clock, minute + rows["shift_minutes"]))
+        airports = flown.timetable[end].iloc[flight[moved]]
+        minute = usual(local_minutes(flown[event][moved], airports, zones))
+        rows[event] = list(map(clock, minute))
+        rows[f"new_{event}"] = list(map(clock, minute + rows["shift_minutes"]))
     last = flown.legs[moved].groupby("flight")["date"].max()
     is_current = (last > flown.dates[-1] - np.timedelta64(CURRENT_DAYS, "D")).to_numpy()
     worth = plan.worth[rows.index].clip(0) * is_current
@@ -46,18 +47,6 @@ def plan_rows(
         for pair, current in zip(partner.items(), is_current, strict=True)
     ]
     return rows.sort_values("expected_minutes", ascending=False, kind="stable", ignore_index=True)
-
-
-def _local_minutes(times: np.ndarray, zone: np.ndarray) -> np.ndarray:
-    minutes = np.zeros(len(times), int)
-    for name in set(zone):
-        local = pd.DatetimeIndex(times[zone == name], tz="UTC").tz_convert(name)
-        minutes[zone == name] = local.hour * 60 + local.minute
-    return minutes
-
-
-def _clock(minute: int) -> str:
-    return f"{minute // 60 % 24:02}:{minute % 60:02}"
 
 
 def _purpose(timetable: pd.DataFrame, shift: np.ndarray, flight: int, partner: int) -> str:

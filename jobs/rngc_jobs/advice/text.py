@@ -111,8 +111,8 @@ def describe_retime(answer: Answer, top: int) -> str:
         "period is short. A month in which the timetable changes much saves less."
     )
     ground = (
-        f"Ground time changes by {answer['ground_minutes_per_turn']:+.2f} minutes a turn, and on "
-        f"those days changed by {expected['ground_minutes_per_turn']:+.2f}. The budget is "
+        f"Ground time changes by {answer['ground_minutes_per_turn']:+z.2f} minutes a turn, and on "
+        f"those days changed by {expected['ground_minutes_per_turn']:+z.2f}. The budget is "
         f"{answer['budget']:g}."
     )
     together = "The rows depend on each other. Try any part of the plan with `rngc replay` first."

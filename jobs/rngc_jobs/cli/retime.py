@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rngc_io.errors import InputError
 from rngc_jobs.cli.answers import Top, show
 from rngc_jobs.cli.options import Airline, AsJson, Out
 
@@ -36,6 +37,8 @@ def retime(
     from rngc_jobs.results.formats import to_csv
     from rngc_jobs.results.published import save
 
+    if to and to.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise InputError(f"A plan is written as CSV, which spreadsheets open. End {to} in .csv.")
     answer = planning.retime(
         out, airline=airline, month=month, budget=budget, max_shift=max_shift, keep=keep or ()
     )

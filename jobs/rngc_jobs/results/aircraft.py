@@ -12,7 +12,7 @@ from rngc_jobs.results.days import parse_day
 from rngc_jobs.results.grouping import as_text
 from rngc_jobs.results.output import Source
 from rngc_jobs.results.published import choose, frame
-from rngc_jobs.results.scope import Answer, Piece, Scope
+from rngc_jobs.results.scope import Answer, Scope
 
 ON_CARRIED = [f"{part}_minutes" for part in ("slack", "carried", "ground", "held", "knock_on")]
 ON_SPLIT = [f"{part}_minutes" for part in ("ground", "held", "air", "taxi")]
@@ -55,14 +55,16 @@ def aircraft(source: Source, tail: str, *, day: str) -> Answer:
     }
 
 
-def _numbers(rows: pd.DataFrame) -> pd.Series:
-    return (rows["airline"] + rows["flight_number"]).str.replace(" ", "")
+def _numbers(rows: pd.DataFrame, digits: int = 0) -> pd.Series:
+    return (rows["airline"] + rows["flight_number"].str.zfill(digits)).str.replace(" ", "")
 
 
 def _first_leg_of(typed: str, rows: pd.DataFrame) -> int | None:
     """The row of the flight that a user means; None if they mean a tail."""
     wanted = typed.replace(" ", "").upper()
-    legs = rows.loc[_numbers(rows) == wanted, "scheduled_departure"]
+    # Timetables often write flight 33 as 033 or 0033.
+    named = np.any([_numbers(rows, digits) == wanted for digits in (0, 3, 4)], axis=0)
+    legs = rows.loc[named, "scheduled_departure"]
     return None if legs.empty or (rows["tail"] == wanted).any() else int(legs.idxmin())
 
 
@@ -83,7 +85,7 @@ def _choose_tail(typed: str, day: str, month: pa.Table, rows: pd.DataFrame) -> s
         numbers = _numbers(rows).dropna().unique()
         cure = f" Name a flight of {day}, such as {', '.join(numbers[:3])}." * bool(len(numbers))
         raise InputError(f"The flights of {day[:7]} have no tail numbers.{cure}")
-    tail = choose(typed, tails, f"tail in {day[:7]}")
+    tail = choose(typed, tails, f"flight of {day} and no tail in {day[:7]}")
     if not (rows["tail"] == tail).any():
         dates = month.filter(pc.equal(month["tail"], tail))["flight_date"].unique().to_pylist()
         days = ", ".join(str(date.day) for date in sorted(dates))
@@ -93,9 +95,8 @@ def _choose_tail(typed: str, day: str, month: pa.Table, rows: pd.DataFrame) -> s
 
 def _on_local_clocks(legs: pd.DataFrame, scope: Scope) -> pd.DataFrame:
     """The scheduled times as ISO 8601 text, each on the clock of its airport."""
-    airports = scope.rows_of(Piece(scope.month), "airports", ["airport", "time_zone"])
-    zones = dict(zip(*airports.to_pydict().values(), strict=True))
+    zones = scope.time_zones()
     for time, end in (("scheduled_departure", "source"), ("scheduled_arrival", "target")):
         pairs = zip(legs[time], legs[end], strict=True)
-        legs[time] = [at.tz_convert(zones[code] or "UTC").isoformat() for at, code in pairs]
+        legs[time] = [at.tz_convert(zones[code]).isoformat() for at, code in pairs]
     return legs

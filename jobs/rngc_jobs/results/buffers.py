@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from rngc_io.output.schemas import ALL
+from rngc_jobs.results.chains import BUFFER_MINUTES as BUFFER_MINUTES
 from rngc_jobs.results.output import Source
 from rngc_jobs.results.scope import Answer, Scope
 
-BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minutes`
 # A turn on each working day. With fewer, a few late aircraft top the list and do not come again;
 # asking for more leaves out daily flights that do pay in the following month.
 FEWEST_TURNS = 20

@@ -15,7 +15,10 @@ from rngc_jobs.results.published import Row
 # What a month cannot tell if it lacks a table. Each format lacks all that the next one does.
 LACKS = {
     "route_days": "the tables of minutes",
-    "flights": "the tables of flights, on-time arrivals and where delay lands",
+    "flights": (
+        "the tables of flights, on-time arrivals and where delay lands (its origins get the blame "
+        "for all ground minutes)"
+    ),
 }
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 NONE = -1
 COLUMNS = ["flight_id", "inbound_id"]
+BUFFER_MINUTES = 10  # on each turn, as in the definition of `turns.saved_minutes`
 
 
 def inbound_rows(flights: pa.Table) -> np.ndarray:

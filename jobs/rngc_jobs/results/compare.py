@@ -33,7 +33,7 @@ def compare(
         raise InputError(f"Both periods hold {listed(shared)}. Name two different ones.")
     for scope in scopes:
         scope.require("route_days")
-    code = airport and second.choose_airport(airport)
+    code = None if airport is None else second.choose_airport(airport)
     rows, months = [_route_days(scope, code) for scope in scopes], [s.months for s in scopes]
     with threadpool_limits(1, "blas"):  # The matrices are so small that threads only wait.
         found = changes_between(rows, months, one_airport=bool(code))

@@ -1,7 +1,7 @@
 """Questions to the rows of `days` or `route_days`: the worst days, and totals day by day."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,9 @@ class Daily(NamedTuple):
         return Daily(*(np.add.reduceat(values[order], starts) for values in self))
 
 
-def parse_day(typed: str) -> str:
+def parse_day(typed: str | date) -> str:
+    if isinstance(typed, date):
+        return f"{typed:%Y-%m-%d}"
     try:
         return datetime.strptime(str(typed).strip(), "%Y-%m-%d").date().isoformat()
     except ValueError:

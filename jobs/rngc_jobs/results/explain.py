@@ -7,6 +7,7 @@ from rngc_io.errors import InputError
 from rngc_io.months import window_of
 from rngc_io.output.schemas import ALL
 from rngc_jobs.results import network
+from rngc_jobs.results.clocks import clock
 from rngc_jobs.results.days import SUMS, added_up, parse_day, worst_days
 from rngc_jobs.results.neighbours import neighbours
 from rngc_jobs.results.output import Output, Source
@@ -103,12 +104,14 @@ def _airlines(scope: Scope, code: str | None, day: str | None) -> pd.DataFrame:
 
     def computed(month: str) -> list[str]:
         rows = (row for row in scope.every_metrics if row["month"] == month)
-        return [r["stratum"] for r in rows if r["kind"] in ("airline", None)]
+        names = (row["stratum"] for row in rows if row["kind"] in ("airline", None))
+        return [name for name in names if name != ALL]  # Earlier formats have no `kind`.
 
     def rows_of(piece: Piece) -> pa.Table:
         members = scope.members(piece.month)
-        wanted = set(members.get("airline", []) if members else computed(piece.month))
-        strata = [name for name in computed(piece.month) if name in wanted - {ALL, scope.stratum}]
+        strata = [name for name in computed(piece.month) if name != scope.stratum]
+        if members:
+            strata = [name for name in strata if name in members.get("airline", [])]
         where = {"stratum": strata} | ({"airport": [code]} if code else {})
         columns = ["stratum", "date", *SUMS]
         return with_month(scope.rows_of(piece, "days", columns, where), piece.month)
@@ -117,9 +120,10 @@ def _airlines(scope: Scope, code: str | None, day: str | None) -> pd.DataFrame:
     # Unless a month has all its airlines, one that it lacks may have flown there uncounted.
     for month in scope.runs:
         flights = {r["stratum"]: r["flights"] for r in scope.every_metrics if r["month"] == month}
-        named = [name for name in computed(month) if name != ALL]
+        named = computed(month)
         if sum(flights[name] for name in named) < flights[ALL]:
             rows = rows[rows["stratum"].isin(named)]
+    rows = rows if scope.has("days") else rows[:0]  # Those of some months are no period's.
     rows = added_up(_on(rows, day), ["stratum"]).rename(columns={"stratum": "airline"})
     return _worst_first(rows.assign(name=[scope.name_of(each) for each in rows["airline"]]))
 
@@ -154,7 +158,7 @@ def _hours(scope: Scope, airport: Row, day: str | None) -> pd.DataFrame:
     local = rows["hour"].dt.tz_convert(airport["time_zone"] or "UTC").dt.tz_localize(None)
     rows = rows.assign(hour=local.dt.hour * 60 + local.dt.minute, date=local.dt.normalize())
     hours = added_up(_on(rows, day), ["hour"], ["flights", "delay_minutes"]).dropna()
-    hours["hour"] = [f"{minute // 60:02}:{minute % 60:02}" for minute in hours["hour"]]
+    hours["hour"] = list(map(clock, hours["hour"]))
     return hours.rename(columns={"flights": "arrived"})
 
 

@@ -22,7 +22,8 @@ def neighbours(scope: Scope, code: str, day: str | None = None) -> Answer:
     states["link"] = links["change"].fillna("first").map(STATES)
     flown = _flown(scope, code, day)
     if not scope.has("routes"):  # Then only the links are known.
-        flown = found.reindex(columns=SUMS if len(scope.pieces) == 1 else []).reindex(columns=SUMS)
+        # A link's count of flights is one month's.
+        flown = (found if len(scope.pieces) == 1 else found[[]]).reindex(columns=SUMS)
     rows = flown.join(states.join(found[LINK_COLUMNS]), how="left" if day else "outer")
     before = _flown(previous, code)["delay_minutes"] if previous else None
     rows = rows.assign(previous_minutes=before).sort_index().reset_index()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import pandas as pd
@@ -54,6 +55,11 @@ class Output:
             return tables.read_month(self.source, table, month, run, columns, where, coded)
         rows = getattr(self.source, table)
         return select(rows[rows["month"] == month], table, columns, where, coded)
+
+    @cached_property
+    def recounted(self) -> dict[tuple[str, str], dict[str, pa.Table]]:
+        """Where `windows` keeps its sums, by published and calendar month."""
+        return {}
 
     def cure(self, period: str) -> str:
         """The command that brings months of an earlier release up to date."""

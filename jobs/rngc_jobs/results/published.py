@@ -68,7 +68,7 @@ def choose(typed: str, names: list[str], kind: str) -> str:
     guess = f" Did you mean {' or '.join(close)}?" if close else ""
     more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
     there = f"There are: {', '.join(names[:MOST_NAMED])}{more}." if names else "There is none."
-    raise InputError(f"{typed} is no {kind}.{guess} {there}")
+    raise InputError(f"{typed.strip() or 'An empty name'} is no {kind}.{guess} {there}")
 
 
 def choose_airport(typed: str, codes: list[str], kind: str) -> str:

@@ -15,14 +15,14 @@ from rngc_io import tables
 from rngc_io.errors import InputError
 from rngc_io.months import listed, parse_period, period_name, window_of
 from rngc_io.output.schemas import ALL, BRAND, SCHEMAS
-from rngc_jobs.results import caveats, published, windows
+from rngc_jobs.results import caveats, clocks, published, windows
 from rngc_jobs.results.airline_names import airline_name
-from rngc_jobs.results.output import Output, Source, select
+from rngc_jobs.results.output import Output, Source
 
 Answer = dict[str, Any]  # as `--json` prints it, but each list of rows is a DataFrame
 T = TypeVar("T")
 
-THREADS = 4  # Each holds one month's columns.
+MONTHS_AT_ONCE = 4  # in memory. A thread holds the columns of one month, or of its window.
 
 
 class Piece(NamedTuple):
@@ -53,12 +53,12 @@ class Scope:
         """For the table `flights`: calendar months, and also an airline that has no stratum."""
         scope = cls.over(Output.of(source), period)
         scope.require("flights")
-        if airline.strip().upper() not in map(str.upper, scope.strata):
+        names = scope.strata
+        if airline.strip().upper() not in map(str.upper, names):
             found = scope.each(lambda piece: scope.flights_of(piece, ["airline"])[0].unique())
             flown = {code for codes in found for code in codes.to_pylist() if code}
-            names = scope.strata + sorted(flown.difference(scope.strata))
-            return replace(scope, stratum=published.choose(airline, names, scope._kind))
-        return replace(scope, stratum=published.choose(airline, scope.strata, scope._kind))
+            names += sorted(flown.difference(names))
+        return replace(scope, stratum=published.choose(airline, names, scope._kind))
 
     @classmethod
     def over(cls, output: Output, period: str | None) -> "Scope":
@@ -141,7 +141,8 @@ class Scope:
 
     def each(self, work: Callable[[Piece], T]) -> list[T]:
         """The result for each piece. Arrow and NumPy let several threads work at once."""
-        with ThreadPoolExecutor(min(THREADS, pa.cpu_count())) as threads:
+        most = MONTHS_AT_ONCE // max(map(published.window_length, self.runs.values()))
+        with ThreadPoolExecutor(min(most, pa.cpu_count()) or 1) as threads:
             return list(threads.map(work, self.pieces))
 
     def flights_of(
@@ -184,10 +185,9 @@ class Scope:
         wanted = {"stratum": [self.stratum], **(where or {})}
         if not piece.only or table in windows.NETWORKS:
             return self.output.read(table, piece.month, columns, wanted, coded)
-        strata = {name: self.members(piece.month, name) for name in wanted["stratum"]}
-        airports = [code for name in wanted if name != "stratum" for code in wanted[name]]
-        rows = windows.own_rows(self.output, table, piece.month, piece.only, strata, airports)
-        return select(rows, table, columns, wanted, coded)
+        strata = {name: self.members(piece.month, name) for name in wanted.pop("stratum")}
+        month = piece.month, piece.only
+        return windows.own_rows(self.output, table, *month, strata, columns, wanted, coded)
 
     def read(
         self, table: str, airport: str | None = None, columns: Sequence[str] | None = None
@@ -227,6 +227,12 @@ class Scope:
         rows = pa.concat_tables(parts).sort_by([("flights", "descending")])
         codes = pc.unique(rows["airport"]).to_pylist()
         return published.choose_airport(typed, codes, f"airport in {label(scope.about())}")
+
+    def time_zones(self) -> dict[str, str]:
+        """Of all airports of the period."""
+        columns, system = ["airport", "time_zone"], {"stratum": [ALL]}
+        parts = (self.output.read("airports", month, columns, system) for month in self.runs)
+        return clocks.time_zones(pa.concat_tables(parts))
 
     def name_of(self, code: str | None) -> str | None:
         """An airline's name in this period, if one is known."""

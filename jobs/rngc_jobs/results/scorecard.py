@@ -45,7 +45,7 @@ def airlines(
 ) -> Answer:
     """The scorecard of a period: of all flights, or of those at one airport."""
     scope = Scope.of_flights(source, month, airline)
-    code = airport and scope.choose_airport(airport)
+    code = None if airport is None else scope.choose_airport(airport)
     columns = [*COLUMNS, "source", "target"] if code else COLUMNS
 
     def count(piece: Piece) -> pd.DataFrame:

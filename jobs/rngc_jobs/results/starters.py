@@ -27,7 +27,7 @@ def flights(
 ) -> Answer:
     """The ranking of a period's scheduled flights: all, or those from and to one airport."""
     scope = Scope.of_flights(source, month, airline)
-    code = airport and scope.choose_airport(airport)
+    code = None if airport is None else scope.choose_airport(airport)
 
     def count(piece: Piece) -> pa.Table:
         rows = starts(scope.flights_of(piece, COLUMNS))
@@ -55,10 +55,9 @@ def flights(
 
 
 def _left_out(rows: pd.DataFrame) -> list[str]:
-    codes = ", ".join(sorted(rows["airline"].unique()))
-    return [f"These airlines are left out, as their aircraft cannot be followed: {codes}."] * (
-        not rows.empty
-    )
+    if not (codes := ", ".join(sorted(rows["airline"].unique()))):
+        return []
+    return [f"These airlines are left out, as their aircraft cannot be followed: {codes}."]
 
 
 def starts(flights: pa.Table, by: Sequence[str] = FLIGHT) -> pa.Table:
@@ -80,9 +79,13 @@ def starts(flights: pa.Table, by: Sequence[str] = FLIGHT) -> pa.Table:
         "from_origin_minutes": minutes * at_origin / (at_origin + at_destination),
     }
     columns = {name: np.bincount(group[rows], values, len(keys)) for name, values in sums.items()}
-    worst = flights.select(["knock_on_minutes", "flight_date", "tail"]).take(
-        pa.array(rows).take(_highest(minutes, group[rows], len(keys)))
-    )
+    # A route's flights without a number make one row, which a bad day hits many times.
+    date = flights["flight_date"].cast(pa.int32()).to_numpy()[rows]
+    day, _ = pd.factorize(group[rows] << 32 | date.view(np.uint32))
+    daily = np.bincount(day, minutes)[day]
+    place = _highest(daily, group[rows], len(keys))
+    dated = flights.select(["flight_date", "tail"]).take(pa.array(rows).take(place))
+    worst = dated.add_column(0, "worst_minutes", pa.array(daily, pa.float64()).take(place))
     return pa.table(
         {
             **dict(zip(by, keys.columns, strict=True)),

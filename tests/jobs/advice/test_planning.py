@@ -13,6 +13,9 @@ from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.output.publish import with_column
 from rngc_io.plans import FLIGHT
+from rngc_jobs.advice.fitting import usual_turns
+from rngc_jobs.advice.flown import read
+from rngc_jobs.results.scope import Scope
 from rngc_jobs.simulate.flights import System, world
 from rngc_jobs.simulate.flying import without_tails
 from tests.jobs import planted
@@ -42,6 +45,18 @@ def test_the_plan_keeps_its_limits(timetable, budget, max_shift):
     flown = rngc_jobs.replay(timetable, plan, **FITTED)
     assert budget - 0.5 < flown["ground_minutes_added"] / flown["turns"] <= budget
     assert (flown["short_turns"]["turns"] < 3).all()
+
+
+def test_a_usual_turn_keeps_what_it_needs_in_its_tightest_month(timetable):
+    flown = read(Scope.of_flights(timetable, "2024-Q2", "S1"))
+    slack = np.where(flown["date"] < np.datetime64("2024-04-10"), 3.0, 20.0)
+    turns = usual_turns(replace(flown, legs=flown.legs.assign(slack=slack)))
+    assert np.median(turns[2]) == 3
+
+
+def test_a_plan_is_not_written_under_the_name_of_a_workbook(timetable, tmp_path):
+    with pytest.raises(InputError, match="written as CSV"):
+        prose("retime", timetable, "--airline", "S1", "--to", tmp_path / "plan.xlsx")
 
 
 def test_kept_airports_do_not_move(timetable, free):

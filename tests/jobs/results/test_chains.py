@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
 from rngc_io.errors import InputError
 from rngc_io.tables import read_table
+from rngc_jobs import aircraft
 from tests.jobs import planted
 from tests.jobs.results.asking import answered, columns, listed, said, sql
 
@@ -70,6 +72,19 @@ def test_one_bad_day_does_not_top_the_list(out, tmp_path):
     assert rows.index(most) > len(rows) / 2
 
 
+def test_flights_without_numbers_lose_their_whole_worst_day(tmp_path):
+    flights = replaced(planted.simulated()[0], "flight_number", True, None)
+    out = planted.publish(tmp_path, flights, "2024-04", {}, False)
+    expected = sql(
+        out,
+        "select sum(minutes) - max(minutes) from (select airline, source, target, flight_date, "
+        "sum(knock_on_minutes) as minutes from flights group by all) "
+        "group by airline, source, target order by 1 desc limit 5",
+    )
+    rows = answered("flights", out, "--top", 5)["flights"]
+    assert [row["steady_minutes"] for row in rows] == pytest.approx([each for (each,) in expected])
+
+
 def test_an_aircrafts_day_is_its_flights_in_order(out):
     worst = answered("flights", out)["flights"][0]
     tail, day = worst["worst_tail"], worst["worst_date"]
@@ -82,7 +97,11 @@ def test_an_aircrafts_day_is_its_flights_in_order(out):
     assert {leg["scheduled_departure"][:10] for leg in legs} == {day}
     flight = f"{worst['airline']} {worst['flight_number']}"
     assert answered("aircraft", out, flight, "--day", day)["legs"] == legs
-    with pytest.raises(InputError, match=r"N0NE is no tail in 2024-06\..* There are: "):
+    padded = f"{worst['airline']}{worst['flight_number']:0>4}"
+    assert aircraft(out, padded, day=pd.Timestamp(day))["tail"] == tail
+    with pytest.raises(
+        InputError, match=r"N0NE is no flight of .* no tail in 2024-06\..* There are: "
+    ):
         said("aircraft", out, "N0NE", "--day", day)
 
 

@@ -59,9 +59,10 @@ def test_questions_of_minutes_say_how_to_add_them(old):
 
 def test_a_new_month_is_explained_beside_an_old_one(old):
     flights, links = planted.simulated()
-    text = prose("explain", planted.publish(old, flights, "2024-04", links, airlines=False), "ORD")
+    text = prose("explain", planted.publish(old, flights, "2024-04", links), "ORD")
     assert "came with the aircraft" in text
     assert "2006-04 was published by an earlier rngc" in text
     whole = answered("explain", old, "ORD", "--month", "2006..2024")
     assert (whole["arrivals"]["carried_minutes"], whole["lands_at"]) == (None, [])
+    assert whole["airlines"] == []
     assert {row["delay_minutes"] for row in whole["sources"]} <= {None}

@@ -1,5 +1,8 @@
+import shutil
+
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from rngc_io.errors import InputError
@@ -7,6 +10,7 @@ from rngc_io.months import listed, parse_period, period_name
 from rngc_jobs.results.airline_names import airline_name
 from rngc_jobs.results.explain import explain
 from rngc_jobs.results.scope import Scope
+from rngc_jobs.results.windows import KEYS
 from tests.jobs import planted
 
 
@@ -63,6 +67,7 @@ def test_windows_count_no_flight_twice(out, windows):
         ("delays", "airport hour"),
         ("spread", "born_at airport legs"),
         ("airports", "airport"),
+        ("turns", "airport hour"),
     ],
 )
 def test_the_months_of_a_window_add_up_to_its_tables(windows, table, keys):
@@ -70,9 +75,20 @@ def test_the_months_of_a_window_add_up_to_its_tables(windows, table, keys):
         Scope.of(windows, period, "S1").read(table) for period in ("2024-05", "2024-04..2024-05")
     )
     assert set(parts["month"]) == {"2024-04", "2024-05"}
-    summed = whole.filter(regex="^(?!reach).*_minutes|flights|cancelled|on_time").columns
+    summed = whole.filter(regex="^(?!reach).*_minutes|flights|cancelled|on_time|turns").columns
     whole, parts = (rows.groupby(keys.split())[summed].sum() for rows in (whole, parts))
     pd.testing.assert_frame_equal(whole, parts)
+
+
+def test_a_window_is_cut_alike_however_its_file_is_divided(windows, tmp_path):
+    divided = shutil.copytree(windows, tmp_path / "divided")
+    for path in divided.glob("flights/*/*.parquet"):
+        rows = pq.ParquetFile(path).read().sort_by("flight_date")
+        pq.write_table(rows, path, row_group_size=len(rows) // 5)
+    for table in ("routes", "spread", "turns"):
+        scopes = (Scope.of(each, "2024-05..2024-06") for each in (windows, divided))
+        first, second = (scope.read(table).groupby(KEYS[table]).sum(True) for scope in scopes)
+        pd.testing.assert_frame_equal(first, second)
 
 
 def test_an_airport_is_explained_alike_from_windows_and_from_months(out, windows):

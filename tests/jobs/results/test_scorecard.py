@@ -1,8 +1,10 @@
 from collections import defaultdict
 
+import pyarrow.compute as pc
 import pytest
 
 from rngc_io.errors import InputError
+from rngc_io.output.publish import with_column
 from tests.jobs import planted
 from tests.jobs.results.asking import answered, columns, listed, said, sql
 
@@ -55,6 +57,16 @@ def test_the_multiplier_is_all_minutes_for_each_minute_born(out):
     assert len(listed(said("airlines", out), "By on-time share")) == 2
 
 
-def test_a_wrong_airport_gets_the_right_ones(out):
-    with pytest.raises(InputError, match=r"XYZ is no airport in 2024-06.* There are: .*ORD"):
-        said("airlines", out, "--airport", "XYZ")
+def test_the_flights_of_no_known_airline_have_the_last_row(tmp_path):
+    flights = planted.simulated()[0]
+    codes = pc.if_else(pc.equal(flights["airline"], "S1"), flights["airline"], None)
+    out = planted.publish(tmp_path, with_column(flights, "airline", codes), "2024-04", {}, False)
+    text = said("airlines", out)
+    assert [row[0] for row in listed(text, "By on-time share")] == ["S1", "unknown"]
+    assert "less than a flight a day" not in text
+
+
+@pytest.mark.parametrize("typed, named", [("XYZ", "XYZ"), ("", "An empty name")])
+def test_a_wrong_airport_gets_the_right_ones(out, typed, named):
+    with pytest.raises(InputError, match=rf"{named} is no airport in 2024-06.* There are: .*ORD"):
+        said("airlines", out, "--airport", typed)

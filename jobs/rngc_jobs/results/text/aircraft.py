@@ -10,8 +10,8 @@ from rngc_jobs.results.text.layout import number, paragraphs
 def describe(answer: Answer, _top: int | None) -> str:
     legs = records(answer["legs"])
     name = answer["tail"] or f"The aircraft of {answer['flight']}"
-    late = sum(leg["delay_minutes"] for leg in legs)
-    opening = f"{name} on {answer['day']}: {counted(len(legs), 'leg')}, {late:,.0f} minutes late."
+    late = counted(round(sum(leg["delay_minutes"] for leg in legs)), "minute")
+    opening = f"{name} on {answer['day']}: {counted(len(legs), 'leg')}, {late} late."
     key = (
         "Due is the scheduled departure in local time, and left and arrived are minutes late. "
         "Slack is the time to spare in the turn before. The lateness was carried in by the "

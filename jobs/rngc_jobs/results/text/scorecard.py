@@ -25,7 +25,8 @@ def describe(answer: Answer, top: int | None) -> str:
     if total is None:
         return layout.page(paragraphs(title, "No flights."), layout.warnings(answer["warnings"]))
     every, groups = records(answer["airlines"]), records(answer["groups"])
-    ranked = [row for row in every if row["rank"]] or every
+    ranked = [row for row in every if row["rank"]]
+    ranked = [*ranked, *(row for row in every if row["airline"] is None)] if ranked else every
     rows, small = ranked[:top], len(every) - len(ranked)
     opening = (
         f"Of {counted(total['flights'], 'scheduled arrival')}, "

@@ -16,7 +16,7 @@ def describe(answer: Answer, top: int | None) -> str:
     first = rows[0]
     opening = (
         f"{layout.flight(first)} from {first['source']} to {first['target']} made later flights "
-        f"late on {first['chains']:,} of its {first['flights']:,} days, by "
+        f"late {first['chains']:,} of the {first['flights']:,} times that it was due, by "
         f"{first['knock_on_minutes']:,.0f} minutes in all."
     )
     key = (
