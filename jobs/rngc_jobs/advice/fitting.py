@@ -63,10 +63,10 @@ def _weights(dates: np.ndarray, last: np.datetime64) -> np.ndarray:
 
 
 def usual_turns(flown: Flown) -> Turns:
-    """A pair of flights whose scheduled stay changed makes a turn of each length. What a turn needs
-    differs from month to month, so it has the least slack that it ever had."""
+    """A turn's scheduled stay may change, and what it needs differs from month to month. So it has
+    the least slack that it ever had."""
     (entry,) = flown.chains.follows.nonzero()
-    pair = [flown["flight"][entry - 1], flown["flight"][entry], flown["stay"][entry]]
+    pair = [flown["flight"][entry - 1], flown["flight"][entry]]
     slack = pd.Series(flown["slack"][entry]).groupby(pair).agg(["size", "min"])
     usual = slack[slack["size"] >= USUAL_TURN_DAYS]["min"]
     inbound, outbound = (usual.index.get_level_values(end).to_numpy() for end in (0, 1))

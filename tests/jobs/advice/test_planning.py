@@ -47,10 +47,10 @@ def test_the_plan_keeps_its_limits(timetable, budget, max_shift):
     assert (flown["short_turns"]["turns"] < 3).all()
 
 
-def test_a_usual_turn_keeps_what_it_needs_in_its_tightest_month(timetable):
+def test_a_usual_turn_keeps_what_it_needs_on_its_tightest_days(timetable):
     flown = read(Scope.of_flights(timetable, "2024-Q2", "S1"))
-    slack = np.where(flown["date"] < np.datetime64("2024-04-10"), 3.0, 20.0)
-    turns = usual_turns(replace(flown, legs=flown.legs.assign(slack=slack)))
+    slack = np.where(flown["date"] < np.datetime64("2024-04-03"), 3.0, 20.0)
+    turns = usual_turns(replace(flown, legs=flown.legs.assign(slack=slack, stay=30 + slack)))
     assert np.median(turns[2]) == 3
 
 
