@@ -4,7 +4,7 @@ Windows overlap, and their sums cannot be taken apart. So a month's own rows of 
 up again, once, by airline and brand. Every stratum's rows are sums of those.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -137,7 +137,7 @@ def _account(flights: pa.Table) -> pa.Table:
 
 
 def _by_hour(
-    output: Output, published: str, month: str, airports: Sequence[str] | None
+    output: Output, published: str, month: str, airports: Collection[str] | None
 ) -> pa.Table:
     where = {"target": airports} if airports else None
     flights = output.read("flights", published, [*ARRIVAL, "scheduled_arrival"], where, coded=True)
