@@ -43,10 +43,10 @@ def numbers(cells):
 
 def test_the_demo_beats_the_route_map_and_writes_a_report(tmp_path):
     printed = rngc("demo", "--out", tmp_path)
-    ours, routes = (
+    ours, busiest, routes = (
         [*map(float, pair)] for pair in re.findall(r"precision (\S+), recall (\S+)", printed)
     )
-    assert ours[0] >= 0.9 and ours[1] >= 0.7 and routes[0] <= 0.6
+    assert ours[0] >= 0.9 and ours[1] >= 0.7 and max(routes[0], busiest[0]) <= 0.6
     assert pd.read_parquet(tmp_path / "edges")["stratum"].nunique() == 7
     assert (tmp_path / "report.html").stat().st_size > 100_000
 
