@@ -6,7 +6,10 @@ from rngc_jobs.results.days import SUMS, added_up
 from rngc_jobs.results.network import ROUTE, period_links
 from rngc_jobs.results.scope import Answer, Scope
 
-LINK_COLUMNS = ["lag", "weight", "p_value", "effect"]
+LINK_COLUMNS = [
+    *("lag", "weight", "p_value"),
+    *(f"{figure}{end}" for figure in ("effect", "passed_on") for end in ("", "_low", "_high")),
+]
 HISTORY = ["months_found", "months_published"]
 # A link near the threshold comes and goes by chance, so missing it does not show that it ended.
 STATES = {"first": "found", "kept": "found again", "new": "new", "gone": "not confirmed"}
