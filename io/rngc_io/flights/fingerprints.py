@@ -17,6 +17,15 @@ def fingerprint(table: pa.Table) -> str:
     return _digest(f"{len(rows)} {rows.sum()} {_stir(rows).sum()}", 16).hex()
 
 
+def fingerprint_parts(table: pa.Table) -> tuple[str, str]:
+    """Of the columns that every release has read, and of the optional ones, or "" if they are
+    empty. The first is the whole fingerprint that releases before 0.3 stored."""
+    first = fingerprint(table.drop_columns(OPTIONAL.names))
+    if all(table[name].null_count == len(table) for name in OPTIONAL.names):
+        return first, ""
+    return first, fingerprint(table.select(["scheduled_departure", "origin", *OPTIONAL.names]))
+
+
 def row_digests(table: pa.Table) -> np.ndarray:
     """A 64-bit digest of each row of a table of text, times and integers. An optional column
     counts only if it holds something, so flights keep the digests that they had without it."""

@@ -13,8 +13,8 @@ from rngc_io.flights import limits
 from rngc_io.flights.account import Account
 from rngc_io.flights.delivery import Delivery, digest
 from rngc_io.flights.discover import InputFile
-from rngc_io.flights.fingerprints import fingerprint
-from rngc_io.flights.schema import FLIGHTS, OPTIONAL
+from rngc_io.flights.fingerprints import fingerprint_parts
+from rngc_io.flights.schema import FLIGHTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +69,8 @@ def delivered(file: InputFile, months: Months) -> Months:
 
 def content_digest(flights: MonthFlights) -> str:
     """Equal for the same rows. It begins with what lake format 1 stored, for fewer columns."""
-    table, dropped = flights.coded, sorted(flights.account.rows_dropped.items())
-    content = digest(fingerprint(table.drop_columns(OPTIONAL.names)), dropped)
-    if any(table[name].null_count < len(table) for name in OPTIONAL.names):
-        content += fingerprint(table.select(["scheduled_departure", "origin", *OPTIONAL.names]))
-    return content
+    first, optional = fingerprint_parts(flights.coded)
+    return digest(first, sorted(flights.account.rows_dropped.items())) + optional
 
 
 def from_deliveries(

@@ -8,7 +8,7 @@ from rngc_configs.settings import Settings
 from rngc_io.errors import InputError
 from rngc_io.output.provenance import other_settings, staleness
 from rngc_io.output.schemas import ALL, BRAND
-from rngc_io.tables import Run
+from rngc_io.tables import Run, computed_with
 from rngc_jobs.pipeline.loss import Change
 from rngc_jobs.pipeline.survey import Survey
 from rngc_jobs.version import VERSION
@@ -51,7 +51,9 @@ def decide(
     possible = choose_strata(survey, "all", settings.groups)
     strata = [name for name in possible if name in (*wanted, *published["strata"])]
     out_of_date = staleness(published, settings.deciding(), VERSION)
-    changed = survey.fingerprint != published["fingerprint"]
+    # A release that read no optional columns saw the same flights without them.
+    optional = survey.optional_fingerprint if computed_with(published, "flights") else ""
+    changed = survey.fingerprint + optional != published["fingerprint"]
     reason = "its flights changed" if changed else "a table's file is gone"
     growing = False
     if changed:

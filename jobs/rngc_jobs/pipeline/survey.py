@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from rngc_io.flights.account import Account
-from rngc_io.flights.fingerprints import fingerprint
+from rngc_io.flights.fingerprints import fingerprint_parts
 from rngc_io.flights.gaps import lacking_shares
 from rngc_io.flights.month import MonthFlights
 from rngc_io.months import days_in
@@ -24,6 +24,7 @@ class Survey(BaseModel):
     """All that a decision needs to know of the flights of a month, or of a window of months."""
 
     fingerprint: str
+    optional_fingerprint: str = ""  # of the optional columns, if they hold anything
     account: Account
     days: int
     complete: bool
@@ -34,7 +35,8 @@ class Survey(BaseModel):
 
     def run_columns(self) -> dict[str, Any]:
         """Its part of a row of `runs`."""
-        return self.model_dump(include={"fingerprint", "days", "complete", "lacking"}) | {
+        return self.model_dump(include={"days", "complete", "lacking"}) | {
+            "fingerprint": self.fingerprint + self.optional_fingerprint,
             "rows_read": self.account.rows_read,
             "rows_used": self.account.rows_used,
             "rows_dropped": dict(sorted(self.account.rows_dropped.items())),
@@ -49,8 +51,10 @@ def survey_month(month: str, flights: MonthFlights) -> Survey:
     days = sum(str(day).startswith(month) for day in pc.unique(table["flight_date"]))
     arrived = table.select(["scheduled_arrival", "destination", "airline"])
     arrived = arrived.filter(table["actual_arrival"].is_valid())
+    fingerprint, optional_fingerprint = fingerprint_parts(table)
     return Survey(
-        fingerprint=fingerprint(table),
+        fingerprint=fingerprint,
+        optional_fingerprint=optional_fingerprint,
         account=flights.account,
         days=days,
         complete=days >= days_in(month),
@@ -69,8 +73,10 @@ def combined(surveys: Sequence[Survey]) -> Survey:
     """The survey of a window, from those of its months."""
     if len(surveys) == 1:
         return surveys[0]
+    optional = [survey.optional_fingerprint for survey in surveys]
     return Survey(
         fingerprint=digest([survey.fingerprint for survey in surveys]),
+        optional_fingerprint=digest(optional) if any(optional) else "",
         account=sum((survey.account for survey in surveys), Account()),
         days=sum(survey.days for survey in surveys),
         complete=all(survey.complete for survey in surveys),

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -95,6 +96,20 @@ def test_old_stores_gain_a_month_and_answer_every_query_in_the_manual(
     published = tables.runs(out)
     assert [published[month]["rows_used"] for month in (MARCH, APRIL)] == [7 * 24 * 12, 7 * 24 * 8]
     assert not any(month.out_of_date for month in status(out).months)
+
+
+def test_columns_that_a_release_did_not_read_are_no_change_to_its_months(out, tmp_path, client):
+    def march(taxi_minutes):
+        flights = made_up(MARCH, 12)
+        taxi = pa.repeat(taxi_minutes, len(flights))
+        return write(tmp_path / f"{taxi_minutes}.parquet", flights.append_column("TaxiOut", taxi))
+
+    def state(file, **options):
+        return run(file, out, QUICK, client=client, **options)[0].state
+
+    assert state(march(10)) == "out of date"
+    assert state(march(10), force=True) == "published"
+    assert state(march(12), dry_run=True) == "planned"
 
 
 def test_a_kill_at_any_step_of_the_migration_loses_nothing(released, tmp_path):
