@@ -32,6 +32,8 @@ def with_changes(given: Scores, series: np.ndarray, cleared: Clearing, max_lag: 
     levels = cleared(given, series)
     if not len(series):
         return levels
+    if given.places is None:  # A drifting rhythm may be gone from the values themselves.
+        given = replace(given, raw=levels.raw)
     values = np.array([additive_scale(row) for row in given.raw[series]])
     differences = _differences(values, given)
     changes = replace(score(differences.T, given.period), places=given.places)

@@ -41,7 +41,7 @@ def extended(
     only gains the shared patterns.
     """
     spread = without_outliers(values).std()
-    complete, fit = fit.joint, _joined(fit, values, shared)
+    complete, fit = fit.joint, joined(fit, values, shared)
     while True:
         rest = fit.robust_residual(values)
         if rest.std() <= EXACT * spread:
@@ -52,7 +52,7 @@ def extended(
         fit = fit.plus(pattern)
 
 
-def _joined(fit: Fit, values: np.ndarray, shared: Sequence[Pattern]) -> Fit:
+def joined(fit: Fit, values: np.ndarray, shared: Sequence[Pattern]) -> Fit:
     """The fit with all shared patterns at once, if the series has a part in a shared rhythm.
 
     The fit of a drifting rhythm also reads later steps. So a series that had lost more of the

@@ -1,4 +1,4 @@
-"""A shared rhythm whose size drifts, which no fixed pattern takes out.
+"""The drift of a shared rhythm, as far as neither a pattern nor the filter in `size` takes it out.
 
 The drift is a hidden driver, and any series' past tells a little of where it stands. The pooled
 past of all series tells more than any one of them, so given that, none is taken for a source.

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from rngc.patterns.choice import extended
+from rngc.patterns.choice import EXACT, extended, joined
 from rngc.patterns.drift import drifts
 from rngc.patterns.dynamics import self_made
-from rngc.patterns.fit import Fit, Pattern
+from rngc.patterns.fit import Fit, Pattern, without_outliers
 from rngc.patterns.proposals import rhythm
+from rngc.patterns.size import drifts_in_size, steadied
 from rngc.scores import Scores, ranks, score
 from rngc.seeding import generator
 
@@ -27,11 +28,13 @@ def without_patterns(
     max_lag: int,
     rng: np.random.Generator,
     earlier: Mapping[int, np.ndarray] | None = None,
+    steady: bool = False,
 ) -> Scores:
     """The scores, with those of `series` that hold a pattern replaced by scores of the rest.
 
     `calendar` has labels of the steps that may set a rhythm, such as their day of the month.
-    `earlier` has the rhythms that were taken out of some series before.
+    `earlier` has the rhythms that were taken out of some series before. The scores are `steady`
+    if the drift of their rhythm has been taken out already.
     """
     if not len(series):
         return scores
@@ -49,6 +52,10 @@ def without_patterns(
 
     levels = np.array([additive_scale(values) for values in scores.raw[series]])
     shared = _shared(score(levels.T, scores.period).smooth, whole, rhythms)
+    may_drift = not steady and scores.places is None
+    if may_drift and (less := _less_drift(scores, fits, shared, max_lag)):
+        cleared = without_patterns(less, series, calendar, max_lag, rng, steady=True)
+        return replace(cleared, fitted=less.fitted + cleared.fitted)
     taken = dict(earlier or {})
     for row, fit in fits.items():
         values = additive(scores.raw[row, fit.steps], rng)
@@ -79,6 +86,45 @@ def without_patterns(
     )
 
 
+def _less_drift(
+    scores: Scores, fits: dict[int, Fit], shared: Sequence[Pattern], max_lag: int
+) -> Scores | None:
+    """Scores of the values less their rhythm, if its size drifts in a way no pattern follows."""
+    if not (scores.period or any(pattern.is_rhythm for pattern in shared)):
+        return None
+    fits, parts = dict(fits), {}
+    for row, fit in fits.items():
+        values = additive_scale(scores.raw[row, fit.steps])
+        # A series with a given period has a rhythm, and so a part in all that is shared.
+        fits[row] = fit = joined(replace(fit, joint=bool(scores.period)), values, shared)
+        if any(pattern.is_rhythm for pattern in fit.patterns) and not _has_common_value(values):
+            rest = fit.robust_residual(values)
+            clipped, wild = without_outliers(rest), _is_wild(values)
+            usual = values[~wild]
+            if clipped.std() > EXACT * usual.std():
+                kept = np.where(wild, np.nan, values - usual.mean())
+                rows = kept, clipped, fit.rhythm(values - rest + clipped)
+                parts[row] = [_on_axis(fit, each / usual.std())[:, 0] for each in rows]
+    if len(parts) < 2:
+        return None
+    values, rests, rhythms = np.swapaxes(list(parts.values()), 0, 1)
+    if not drifts_in_size(rests, rhythms := np.nan_to_num(rhythms)):
+        return None
+    if not scores.period and self_made(scores, fits, max_lag) & parts.keys():
+        return None
+    if not (steady := steadied(values, rhythms)):
+        return None
+    raw, fitted = scores.raw.copy(), scores.fitted.copy()
+    raw[list(parts)], fitted[list(parts)] = steady
+    return replace(score(raw.T, scores.period), original=scores.original, fitted=fitted)
+
+
+def _is_wild(values: np.ndarray) -> np.ndarray:
+    """Which values lie far beyond even the peaks of a rhythm. They would throw the filter off."""
+    low, high = np.quantile(values, [0.01, 0.99])
+    return (values < 2 * low - high) | (values > 2 * high - low)
+
+
 def _on_axis(fit: Fit, values: np.ndarray) -> np.ndarray:
     column = np.full((fit.length, 1), np.nan)
     column[fit.steps, 0] = values
@@ -101,10 +147,14 @@ def _shared(scores: np.ndarray, fit: Fit, calendar: Sequence[Pattern]) -> list[P
 
 def additive(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The values on a scale on which a pattern can be subtracted."""
-    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if counts.max() > COMMON_VALUE * len(values):  # Gaussian scores, with ties in random order
+    if _has_common_value(values):  # Gaussian scores, with ties in random order
+        levels = np.unique(values, return_inverse=True)[1]
         return ndtri(ranks(levels + rng.random(len(values))))
     return additive_scale(values)
+
+
+def _has_common_value(values: np.ndarray) -> bool:
+    return np.unique(values, return_counts=True)[1].max() > COMMON_VALUE * len(values)
 
 
 def additive_scale(values: np.ndarray) -> np.ndarray:

@@ -39,7 +39,8 @@ class Linear:
         self.x = problem.values(problem.targets.gaussian, problem.drivers.gaussian)
         self.trend = problem.steps / problem.steps[-1]
         self.background = self._own_changes()  # what is always given, beside the own lags
-        self.background = np.vstack([self.background, self._drift()])
+        self.drift = self._drift()
+        self.background = np.vstack([self.background, self.drift])
         self.inflation = self._inflation(rng)
 
     def winner(self, embedding: Embedding) -> int | None:
@@ -55,8 +56,14 @@ class Linear:
         return int(hopeful[passing][np.argmin((p_values / shares)[passing])])
 
     def p_value(self, candidate: int, given: Embedding, rows: np.ndarray | None = None) -> float:
-        used = slice(None) if rows is None else rows
-        span = basis(self.conditions(given)[:, used])
+        """The larger of those with and without a drift's terms. They mix all series, so a source
+        may seem to add to them only because it tells the mixture apart."""
+        used, conditions = slice(None) if rows is None else rows, self.conditions(given)
+        counts = {len(conditions), len(conditions) - len(self.drift)}
+        return max(self._p_value(candidate, conditions[:count], used) for count in counts)
+
+    def _p_value(self, candidate: int, conditions: np.ndarray, used: np.ndarray | slice) -> float:
+        span = basis(conditions[:, used])
         x, y = residual(self.x[candidate, used], span), residual(self.y[used], span)
         freedom = len(y) - len(span) - 1
         if freedom < 1 or x @ x <= EXPLAINED * len(x):
