@@ -71,14 +71,15 @@ class Arena:
 def job(arena: Arena) -> Iterator[Row]:
     """The peer and the job take turns, and the round with the median ratio is shown."""
     matrices, rounds = arena.matrices(), []
-    memory = run_job([arena.month], "--workers", 2)  # This also compiles the kernels.
+    run_job([arena.month])  # This compiles the kernels.
+    memory = run_job([arena.month])
     for _ in range(ROUNDS):
         words, peer = arena.time_sample("delaynet", matrices, LINEAR_SHARE)
-        seconds = run_job([arena.month], "--workers", 2, sampled=False).seconds
+        seconds = run_job([arena.month], sampled=False).seconds
         rounds.append((peer.seconds / 2 / seconds, seconds, peer))
     rounds.sort()
     _, seconds, peer = rounds[len(rounds) // 2]
-    work = f"`rngc run`, two cores ({rounds[0][0]:.1f} to {rounds[-1][0]:.1f} times)"
+    work = f"`rngc run` ({rounds[0][0]:.1f} to {rounds[-1][0]:.1f} times)"
     halved = replace(peer, seconds=peer.seconds / 2)
     yield work, replace(memory, seconds=seconds), f"delaynet, halved, {words}", halved
     arena.lay_out(month=str(arena.month))

@@ -25,7 +25,9 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def connect(settings: Settings, client: Client | None = None) -> Iterator[Client]:
+def connect(
+    settings: Settings, client: Client | None = None, light: bool = False
+) -> Iterator[Client]:
     """A client whose workers have our version: `client`, or one on the cluster of `settings`.
 
     What this starts, it ends. A cluster that it joins and a client that it is given stay open.
@@ -40,7 +42,7 @@ def connect(settings: Settings, client: Client | None = None) -> Iterator[Client
             if address := settings.scheduler or _address_in(settings.scheduler_file, deadline):
                 log.info("Joining the scheduler at %s.", address)
             else:
-                address = stack.enter_context(local_cluster(settings.workers, bool(report)))
+                address = stack.enter_context(local_cluster(settings.workers, bool(report), light))
             client = stack.enter_context(_joined(address, deadline))
         Watch(client, deadline).wait_for_a_worker()
         if report:

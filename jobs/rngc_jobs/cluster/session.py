@@ -28,11 +28,12 @@ class Session(ExitStack):
     def __init__(self, settings: Settings, client: Client | None) -> None:
         super().__init__()
         self.settings, self._given = settings, client
+        self.light = False  # whether the job is so small that a local cluster should start quickly
         self._futures: WeakSet[Future] = WeakSet()
 
     @cached_property
     def watch(self) -> Watch:
-        client = self.enter_context(connect(self.settings, self._given))
+        client = self.enter_context(connect(self.settings, self._given, self.light))
         self.callback(lambda: [future.release() for future in list(self._futures)])
         watch = Watch(client, self.settings.deadline_seconds)
         watch.poll()

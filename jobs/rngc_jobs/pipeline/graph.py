@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     Sources = list[Future | InputFile]  # of one month's flights
 
 FOLDERS_PROBED = 20  # Enough to show a missing mount or key, and quick even for a large lake.
+LIGHT_BYTES = 50e6  # of a lone file; such as a US month in Parquet or ZIP
 TASKS_PER_THREAD = 16  # Of one month's searches. So many still end at about the same time.
 
 
@@ -165,6 +166,7 @@ class Graph(Session):
 
     def prepare(self, files: Sequence[InputFile]) -> None:
         """Check that the workers see these files, and let all but one load the kernels."""
+        self.light = self._is_quick and len(files) == 1 and files[0].size <= LIGHT_BYTES
         one_per_folder = {file.url.rpartition("/")[0]: file.url for file in files}
         urls, patience = list(one_per_folder.values()), self.settings.deadline_seconds / 2
         answers = self.watch.on_workers(
@@ -177,10 +179,9 @@ class Graph(Session):
                     "themselves: put it on S3 or a shared disk, and give them the credentials."
                 )
         if self._warming is None:
-            others = range(len(answers) - 1)
-            self._warming = [
-                self.submit(tasks.warm_up, self.settings.method, False) for _ in others
-            ]
+            spare = len(answers) - 1 or min(self.watch.threads - 1, 1)  # workers, or else a thread
+            method = self.settings.method
+            self._warming = [self.submit(tasks.warm_up, method, False) for _ in range(spare)]
 
 
 def _is_of_lake(file: InputFile) -> bool:

@@ -73,6 +73,18 @@ def test_two_workers_give_the_rows_of_one_and_listen_on_loopback_only(may, expec
     assert rows(tmp_path) == expected
 
 
+def test_a_lone_small_file_needs_no_worker_process(may, expected, tmp_path):
+    env = QUICK_ENVIRONMENT | {"RNGC_WORKERS": ""}
+    with start_rngc("run", may, "--out", tmp_path, env=env) as process:
+        read_until(process, "computing")
+        (host,) = processes.descendants(process)
+        sockets = host.net_connections()
+        assert finish(process).returncode == 0
+    assert sockets and all(ip_address(each.laddr.ip).is_loopback for each in sockets)
+    until(lambda: not living([host]))
+    assert rows(tmp_path) == expected
+
+
 def test_a_separate_scheduler_and_worker_give_the_same_rows(may, expected, cluster, tmp_path):
     report = tmp_path / "dask.html"
     result = run(may, tmp_path, "--scheduler", cluster.address, "--performance-report", report)
@@ -104,6 +116,7 @@ def test_a_scheduler_file_and_tls_from_dask_settings_work(may, expected, tmp_pat
     assert rows(out) == expected
     # The same settings must not break a local cluster.
     assert run(may, tmp_path / "local", "--workers", 1, env=tls).returncode == 0
+    assert run(may, tmp_path / "threads", env=tls | {"RNGC_WORKERS": ""}).returncode == 0
 
 
 def test_a_worker_needs_no_folder_of_the_client_only_the_input(expected, s3, tmp_path):
