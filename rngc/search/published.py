@@ -4,7 +4,6 @@ The paper leaves the estimator, the test and m open. docs/paper.md gives the rea
 """
 
 from collections.abc import Callable
-from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -57,7 +56,8 @@ class _Published:
         self.exact_steps, self.k = exact_steps, k
         self.candidates, self.true = np.arange(len(problem.sources)), Alignment(problem.steps)
         self.alone = Sweep(past.target[None], k, rng, reused=True)
-        self.term = cache(self._term)
+        # A cached method would refer to itself, and keep each target's arrays until a collection.
+        self._terms: dict[Embedding, np.ndarray] = {}
         self.p_values: dict[int, float] = {}
 
     def winner(self, embedding: Embedding) -> int | None:
@@ -83,8 +83,10 @@ class _Published:
     def information(self, candidate: int, given: Embedding) -> float:
         return self._cmi(np.array([candidate]), (*given, TARGET), self.true)[0]
 
-    def _term(self, other: int, given: Embedding) -> np.ndarray:
-        return self._cmi(self.candidates, (*given, other), self.true)
+    def term(self, other: int, given: Embedding) -> np.ndarray:
+        if (space := (*given, other)) not in self._terms:
+            self._terms[space] = self._cmi(self.candidates, space, self.true)
+        return self._terms[space]
 
     def _surrogates(self) -> list[Alignment]:
         """The past is shuffled, or where there is a rhythm to keep, shifted by whole periods."""
