@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from rngc_configs.inputs import Status
 from rngc_io.arrays import to_numpy
+from rngc_io.padding import padded
 
 CHUNK_ROWS = 32_768  # Arithmetic on this many flights at a time stays in the processor's cache.
 INSTANT = pa.timestamp("us", "UTC")
@@ -53,12 +54,8 @@ CODED = pa.schema([f.with_type(CODED_TEXT) if f.type == pa.string() else f for f
 
 
 def completed(table: pa.Table, schema: pa.Schema = FLIGHTS) -> pa.Table:
-    """The rows in exactly `schema`, with nulls in the columns that they lack."""
-    columns = [
-        table[field.name] if field.name in table.column_names else pa.nulls(len(table), field.type)
-        for field in schema
-    ]
-    return pa.table(columns, schema=schema)
+    """The flights with nulls in the columns that they lack."""
+    return padded(table, schema)
 
 
 def as_integers(column: pa.Array | pa.ChunkedArray) -> np.ndarray:

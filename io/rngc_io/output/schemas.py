@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from rngc_io.padding import padded
+
 FORMAT_VERSION = 3
 FORMAT_1_TABLES = ("edges", "airports", "metrics", "delays")  # besides `runs`
 ALL = "all"  # the stratum of the whole system
@@ -278,9 +280,4 @@ def result_schema(table: str) -> pa.Schema:
 
 def conform(rows: pa.Table, table: str) -> pa.Table:
     """The rows in exactly the schema of `table`, with nulls in the columns that they lack."""
-    schema = SCHEMAS[table]
-    columns = [
-        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
-        for field in schema
-    ]
-    return pa.table(columns, schema=schema)
+    return padded(rows, SCHEMAS[table])
