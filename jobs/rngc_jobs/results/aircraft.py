@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rngc_io.errors import InputError
-from rngc_io.output.withheld import withheld
+from rngc_io.output.withheld import ON_CARRIED, ON_SPLIT, withheld
 from rngc_jobs.results import chains
 from rngc_jobs.results.days import parse_day
 from rngc_jobs.results.grouping import as_text
@@ -14,12 +14,12 @@ from rngc_jobs.results.output import Source
 from rngc_jobs.results.published import choose, frame
 from rngc_jobs.results.scope import Answer, Scope
 
-ON_CARRIED = [f"{part}_minutes" for part in ("slack", "carried", "ground", "held", "knock_on")]
-ON_SPLIT = [f"{part}_minutes" for part in ("ground", "held", "air", "taxi")]
+PARTS = ("slack", "carried", "ground", "held", "knock_on", "air", "taxi")
+MINUTES = [f"{part}_minutes" for part in PARTS]
 COLUMNS = [
     *(*chains.COLUMNS, "airline", "flight_number", "tail", "source", "target", "flight_date"),
     *("scheduled_departure", "scheduled_arrival", "departure_delay", "arrival_delay", "status"),
-    *("guessed", "delay_minutes", *dict.fromkeys(ON_CARRIED + ON_SPLIT)),
+    *("guessed", "delay_minutes", *MINUTES),
 ]
 
 
@@ -43,8 +43,8 @@ def aircraft(source: Source, tail: str, *, day: str) -> Answer:
     warnings = scope.warnings()
     for verdict in scope.every_metrics:
         if (own := legs["airline"] == verdict["stratum"]).any():
-            legs.loc[own & bool(verdict["carried_withheld"]), ON_CARRIED] = np.nan
-            legs.loc[own & bool(verdict["split_withheld"]), ON_SPLIT] = np.nan
+            for why, null in (("carried_withheld", ON_CARRIED), ("split_withheld", ON_SPLIT)):
+                legs.loc[own & bool(verdict[why]), [n for n in MINUTES if n in null]] = np.nan
             warnings += [t for t in withheld(verdict) if not any(t in w for w in warnings)]
     return scope.about() | {
         "tail": name if has_tail.any() else None,

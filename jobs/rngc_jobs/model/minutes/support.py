@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rngc_io.output.withheld import ON_CARRIED, ON_SPLIT
 from rngc_jobs.model.legs import MINUTES_PER_DAY, UNKNOWN, Legs, quietest_hours
 from rngc_jobs.model.minutes.rotations import Rotations
 from rngc_jobs.model.tables import Columns
@@ -19,13 +20,6 @@ RUNWAY_FLIGHTS = 100  # Fewer may all leave late by chance.
 # One airline may fly only from and to its hub, and so may a pair. If more do, these are the flights
 # of one airport, unless tails follow nearly all of them.
 BOARD_AIRLINES, NEARLY_ALL = 3, 0.95
-
-ON_BOTH = ("ground_minutes", "held_minutes", "born_minutes")
-ON_CARRIED = (
-    *(*ON_BOTH, "carried_minutes", "knock_on_minutes", "reach_minutes"),
-    *("needed_minutes", "slack_minutes", "tail_share"),
-)
-ON_SPLIT = (*ON_BOTH, "air_minutes", "taxi_minutes")
 
 
 @dataclass(frozen=True)
