@@ -3,16 +3,18 @@
 import json
 import signal
 import sys
+import threading
 from contextlib import ExitStack
 from ipaddress import ip_address
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster, Security, get_task_stream
+from distributed import Client, LocalCluster, Security, get_task_stream, get_worker
 
 from rngc_io.lock import holder
 from rngc_jobs.cluster.local import default_workers
 from rngc_jobs.cluster.watch import Watch
+from rngc_jobs.model import month as model_month
 from rngc_jobs.pipeline.run import run as run_in_python
 from tests.parts import processes
 from tests.parts.flights import QUICK, QUICK_ENVIRONMENT, flights, rows, snapshot, write
@@ -231,7 +233,17 @@ def test_a_worker_that_is_paused_for_memory_fails_the_run_at_the_deadline(may, t
     assert_fails(result, "for lack of memory, and nothing has run for 3 s", tmp_path)
 
 
-def test_an_adaptive_cluster_grows_for_a_backfill(tmp_path):
+def test_an_adaptive_cluster_grows_for_a_backfill(tmp_path, monkeypatch):
+    builders, build_month, two_build = set(), model_month.build_month, threading.Event()
+
+    def build_beside_another_worker(*arguments):
+        """These months are so small that one worker could end them all before a second starts."""
+        builders.add(get_worker().address)
+        if len(builders) > 1 or not two_build.wait(60):
+            two_build.set()
+        return build_month(*arguments)
+
+    monkeypatch.setattr(model_month, "build_month", build_beside_another_worker)
     for month in range(1, 13):
         write(tmp_path / "in" / f"{month}.parquet", flights(f"2006-{month:02}", 7))
     on_loopback = {"host": processes.LOOPBACK, "dashboard_address": f"{processes.LOOPBACK}:0"}
